@@ -1,0 +1,1 @@
+"""Make messy group chat readable."""

@@ -1,0 +1,114 @@
+"""Messages, and the annotations that analyses add to them."""
+
+from datetime import datetime
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec.structs import asdict
+
+
+class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One message, as the platform recorded it. Nothing that is inferred is stored here."""
+
+    id: str
+    channel: str | None = None
+    #: In UTC, with its zone set.
+    time: datetime | None = None
+    author: str | None = None
+    text: str
+    #: The message that this one answers. It may be absent from the export.
+    reply_to: str | None = None
+    #: The thread or topic it was posted in: the opening message's id, or any label.
+    root: str | None = None
+    #: A join, a pin or the like.
+    system: bool = False
+    author_id: str | None = None
+    bot: bool = False
+    url: str | None = None
+    #: Emoji, or its short name, to the number of people who reacted with it.
+    reactions: dict[str, int] = {}
+    #: File names only.
+    attachments: tuple[str, ...] = ()
+    meta: dict[str, Any] = {}
+
+    @property
+    def person(self) -> str | None:
+        """What tells people apart: the platform's id where there is one, or else the name."""
+        return self.author_id or self.author
+
+
+class Annotation(msgspec.Struct, frozen=True):
+    """What one analysis says about one message. Its fields are the keys added to the output."""
+
+
+class Link(Annotation, frozen=True):
+    """Where a message stands in its conversation."""
+
+    #: The message it answers; its own id when it starts a conversation.
+    parent: str
+    #: The conversation, normally named by the id of its first message.
+    thread: str
+    #: The probability that `parent` is right.
+    parent_score: float
+    #: The probability that it is in the right conversation, even if it answers another message.
+    thread_score: float
+    parent_source: Literal["recorded", "inferred"]
+
+
+_A = TypeVar("_A", bound=Annotation)
+
+
+class Analyzed(msgspec.Struct, frozen=True):
+    """A message with its annotations. The fields of both can be read from it directly.
+
+    >>> result = Analyzed(Message(id="2", text="yes"), (Link("1", "1", 0.8, 0.9, "inferred"),))
+    >>> result.text, result.parent, result.get(Link).thread
+    ('yes', '1', '1')
+    """
+
+    message: Message
+    annotations: tuple[Annotation, ...] = ()
+
+    def get(self, kind: type[_A]) -> _A:
+        """The annotation of one type. Raises `KeyError` if its analysis was not run."""
+        for annotation in self.annotations:
+            if isinstance(annotation, kind):
+                return annotation
+        raise KeyError(kind.__name__)
+
+    def to_dict(self) -> dict[str, Any]:
+        """One line of JSON Lines output: absent fields are left out, and the time is a string."""
+        record: dict[str, Any] = msgspec.to_builtins(self.message)
+        for annotation in self.annotations:
+            record.update(asdict(annotation))
+        return record
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            for part in (self.message, *self.annotations):
+                if hasattr(part, name):
+                    return getattr(part, name)
+        raise AttributeError(f"this message has no {name!r}; was its analysis run?")
+
+
+class Receipt(msgspec.Struct):
+    """The account of a run: where every record went, what was guessed, which models were used."""
+
+    #: File, folder or zip name to the format it was read as.
+    sources: dict[str, str] = {}
+    messages: int = 0
+    #: System rows found, whether or not they were included.
+    system: int = 0
+    repeats: int = 0
+    #: Reason to count, for records that an option or a default left out: private, filtered.
+    left_out: dict[str, int] = {}
+    #: Reason to count, for damaged records.
+    skipped: dict[str, int] = {}
+    #: The positions of the first few damaged records, each with its reason.
+    skipped_at: list[str] = []
+    #: Each guess, with the option that overrides it.
+    guesses: list[str] = []
+    #: Anything else worth knowing, such as threads that were not exported.
+    notes: list[str] = []
+    #: Task to the model used for it, with the options that change its results.
+    models: dict[str, str] = {}

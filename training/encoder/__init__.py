@@ -1,0 +1,1 @@
+"""The recipe for the shared encoder: `python -m training.encoder`."""

@@ -1,0 +1,109 @@
+"""The text that the encoder is distilled on: training splits only."""
+
+import gzip
+import json
+import lzma
+import random
+import re
+import tarfile
+from collections.abc import Iterator
+from typing import Any
+
+import wordfreq
+
+from training import DATA
+
+#: Languages with no running text here are taught from their most frequent words.
+WORD_LISTS = {
+    "ru": 50_000,
+    **dict.fromkeys(["es", "de", "fr", "pt", "uk"], 6000),
+    **dict.fromkeys(["it", "nl", "pl", "tr", "id", "ar", "zh", "ja"], 3000),
+    **dict.fromkeys(["sv", "cs", "vi", "ko", "hi", "fa", "he", "el", "ro", "fi", "hu"], 1500),
+}
+
+CREDITS = {
+    "ubuntu-irc train": "Kummerfeld et al. 2019, CC BY 4.0",
+    "gitter raw (Appium, Docker, Gitter)": "Shi et al. 2021, MIT",
+    "reddit100 train": "Chris Dary, PDDL 1.0",
+    "TweetEval emoji train": "Barbieri et al. 2018, 2020",
+    "multilexnorm train": "van der Goot et al. 2021; Buaphet et al. 2026",
+    "debagreement train": "Pougué-Biyong et al. 2021",
+    "iac train": "Walker et al. 2012; Ghosh et al. 2021",
+    "goemotions train": "Demszky et al. 2020",
+    "en_wiki_paragraphs and en_wiki_sections train": "Wikipedia editors, CC BY-SA",
+    "dlg_tiage train": "Xie et al., MIT",
+    "dlg_superdialseg train": "Jiang et al., MIT",
+    "dlg_sgd train": "Rastogi et al., CC BY-SA 4.0",
+    "dlg_ami train": "the AMI meeting corpus, from QMSum by Zhong et al.",
+    "ru_wikinews train": "NEREL, Loukachevitch et al.",
+    "ru_blog train": "Ivan Grishaev",
+    "wordfreq": "Robyn Speer, CC BY-SA 4.0",
+}
+
+_CHAT_LINE = re.compile(r"^\[[^\]]+\] <[^>]+> (?:\S+[:,] )?(.+)$", re.MULTILINE)
+
+
+def english() -> list[str]:
+    """Chat first, then posts and prose so that other subjects are covered too."""
+    sources = [
+        (_chat("ubuntu-irc/train.tar.xz", ".raw.txt"), 130_000),
+        (_chat("gitter/raw.tar.xz", ".txt"), 60_000),
+        (_field("routing/reddit100", "text"), 69_000),
+        (_lines("normalize/unlabelled/emoji_train_text.txt.gz"), 40_000),
+        *((_field(f"stance/{name}", "reply"), 8000) for name in ("debagreement", "iac")),
+        (_field("stance/goemotions", "reply"), 8000),
+        *((_units(f"en_wiki_{name}"), 45_000) for name in ("paragraphs", "sections")),
+        *((_units(f"dlg_{name}"), 8000) for name in ("tiage", "superdialseg", "sgd", "ami")),
+    ]
+    return [text for texts, size in sources for text in _sample(texts, size)]
+
+
+def other_languages() -> list[str]:
+    """Russian prose, posts in other languages, and phrases drawn from word frequencies."""
+    rng = random.Random(0)
+    texts = []
+    for sentence in [*_units("ru_wikinews"), *_units("ru_blog")]:
+        # There is little Russian, and clauses are closer to chat than whole sentences are.
+        texts += [sentence, *re.split(r"[,:;—] ", sentence)]
+    for language in ("de", "es", "it", "nl", "tr", "id", "da", "hr", "vi", "ja", "ko"):
+        with gzip.open(DATA / f"normalize/multilexnorm/{language}/train.norm.gz") as file:
+            posts = file.read().decode().split("\n\n")
+        texts += _sample((" ".join(re.findall(r"(?m)^[^\t]+", post)) for post in posts), 1500)
+    for language, size in WORD_LISTS.items():
+        frequency = word_frequencies(language, size)
+        words, weights = list(frequency), [share**0.6 for share in frequency.values()]
+        drawn = iter(rng.choices(words, weights, k=size * 12))
+        texts += [" ".join(next(drawn) for _ in range(rng.randint(2, 8))) for _ in range(size)]
+    return _sample(iter(texts), len(texts))
+
+
+def word_frequencies(language: str, size: int) -> dict[str, float]:
+    frequency = wordfreq.get_frequency_dict(language)
+    return {word: frequency[word] for word in wordfreq.top_n_list(language, size)}
+
+
+def _sample(texts: Iterator[str], size: int) -> list[str]:
+    distinct = sorted({text.strip()[:300] for text in texts} - {""})
+    return random.Random(0).sample(distinct, min(size, len(distinct)))
+
+
+def _chat(archive: str, suffix: str) -> Iterator[str]:
+    with tarfile.open(DATA / "threads" / archive) as tar:
+        for member in tar:
+            if member.name.endswith(suffix) and (file := tar.extractfile(member)):
+                yield from _CHAT_LINE.findall(file.read().decode(errors="replace"))
+
+
+def _lines(path: str) -> Iterator[str]:
+    opener: Any = lzma.open if path.endswith(".xz") else gzip.open
+    with opener(DATA / path, "rt", encoding="utf-8", newline="\n") as file:
+        yield from file
+
+
+def _field(folder: str, name: str) -> Iterator[str]:
+    return (json.loads(line)[name] for line in _lines(f"{folder}/train.jsonl.gz"))
+
+
+def _units(name: str) -> Iterator[str]:
+    for line in _lines(f"segments/{name}/train.jsonl.xz"):
+        yield from (text for text, _ in json.loads(line))

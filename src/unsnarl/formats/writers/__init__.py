@@ -1,0 +1,1 @@
+"""One writer a file. Each streams analysed messages to a file or folder that it is handed."""

@@ -1,0 +1,135 @@
+"""Writing results to a path, in the format that its extension names."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from unsnarl.errors import OutputError, UsageError
+from unsnarl.formats.writers import convokit, delimited, documents, jsonl, markdown, parquet
+from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
+from unsnarl.formats.writers.tokens import without_tokens
+from unsnarl.types import Analyzed, Receipt
+
+Per = Literal["message", "conversation"]
+
+STANDARD_OUTPUT = "-"
+_FORMATS = {
+    ".jsonl": "JSON Lines",
+    ".ndjson": "JSON Lines",
+    ".csv": "CSV",
+    ".tsv": "TSV",
+    ".parquet": "Parquet",
+    ".convokit": "ConvoKit",
+    ".md": "Markdown",
+    ".html": "HTML",
+    "": "ConvoKit",
+}
+_HOLD_CONVERSATIONS = ("JSON Lines", "Markdown", "HTML")
+
+
+def check(path: str | Path, per: Per = "message") -> None:
+    """Raise now what `write` would raise later, so that no work is wasted on a bad path."""
+    if per not in ("message", "conversation"):
+        raise UsageError(f"--per is message or conversation, not {per!r}.")
+    if str(path) == STANDARD_OUTPUT:
+        return
+    path = Path(path)
+    name = _format(path)
+    if per == "conversation" and name not in _HOLD_CONVERSATIONS:
+        raise UsageError(
+            f"--per conversation cannot be written as {name}. Name a .md or .jsonl file instead."
+        )
+    if name == "ConvoKit":
+        convokit.check(path)
+    else:
+        check_file(path)
+    if name == "Parquet":
+        parquet.load_arrow()
+
+
+def write(
+    results: Iterable[Analyzed],
+    path: str | Path,
+    *,
+    per: Per = "message",
+    receipt: Receipt | None = None,
+    flush: bool = False,
+) -> None:
+    """Write results to a file or a corpus folder, or as JSON Lines to standard output (`-`).
+
+    Nothing at `path` changes until the last result is written. `receipt` is shown in the HTML
+    report, and `flush` sends each line to standard output as soon as it is ready.
+    """
+    check(path, per)
+    results = without_tokens(results)
+    if str(path) == STANDARD_OUTPUT:
+        _print(_json_lines(results, per), flush)
+        return
+    match name := _format(Path(path)):
+        case "JSON Lines":
+            with atomic_file(path) as file:
+                file.writelines(_json_lines(results, per))
+        case "CSV" | "TSV":
+            with atomic_text(path) as text:
+                delimited.write(results, text, "," if name == "CSV" else "\t")
+        case "Parquet":
+            with atomic_file(path) as file:
+                parquet.write(results, file)
+        case "ConvoKit":
+            with atomic_folder(path) as folder:
+                convokit.write(results, folder)
+                # A run can take long enough for someone to have saved a file there.
+                convokit.check(Path(path))
+        case "Markdown":
+            with atomic_text(path) as text:
+                markdown.write(_conversations(results), text)
+        case "HTML":
+            from unsnarl.report import render
+
+            with atomic_text(path) as text:
+                render(results, receipt or Receipt(), text)
+
+
+def _format(path: Path) -> str:
+    name = _FORMATS.get(path.suffix.lower())
+    if name is None:
+        raise UsageError(
+            f"Cannot tell which format to write from the name {path.name}. "
+            f"End it in one of {', '.join(filter(None, _FORMATS))}, or give - for standard output."
+        )
+    return name
+
+
+def _json_lines(results: Iterable[Analyzed], per: Per) -> Iterable[bytes]:
+    return jsonl.lines(results) if per == "message" else documents.lines(_conversations(results))
+
+
+def _conversations(results: Iterable[Analyzed]) -> Iterable[documents.Conversation]:
+    from unsnarl.insights import conversations
+
+    return conversations(results)
+
+
+def _print(lines: Iterable[bytes], flush: bool) -> None:
+    """Write bytes where that is possible, since a console's own encoding may not be UTF-8."""
+    stream = sys.stdout
+    binary = getattr(stream, "buffer", None)
+    try:
+        stream.flush()
+        for line in lines:
+            if binary is None:
+                stream.write(line.decode())
+            else:
+                binary.write(line)
+            if flush:
+                stream.flush()
+        stream.flush()
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. That is the caller's to handle, quietly.
+        raise
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write to standard output: {error.strerror or error}. "
+            "Check that the disk it leads to has room."
+        ) from error

@@ -1,0 +1,83 @@
+"""From a stream of linked messages to whole conversations."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+import msgspec
+
+from unsnarl.insights.horizon import Horizon, Outlasted
+from unsnarl.insights.spool import Row, spooled
+from unsnarl.insights.titles import conversation_title
+from unsnarl.types import Analyzed, Link
+
+
+class Conversation(msgspec.Struct, frozen=True, kw_only=True):
+    """The messages of one channel that share a thread."""
+
+    #: `Link.thread`: a message's id or a platform's topic label. Unique within its channel.
+    id: str
+    channel: str | None
+    title: str
+    #: In input order.
+    messages: list[Analyzed]
+    #: Authors' names, in the order in which they first spoke.
+    people: list[str]
+    start: datetime | None
+    end: datetime | None
+    #: Where each message stood in the input, from 0.
+    positions: list[int]
+    #: How many of the messages, from the first, came long enough before the export's end
+    #: for silence after them to mean something.
+    settled: int
+
+
+def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
+    """Gather results into conversations, in the order in which these began.
+
+    A reply may come at any distance, so the input is read to its end first. It waits on disk:
+    memory holds one conversation at a time.
+    """
+    with spooled(results) as spool:
+        for rows in spool.by_conversation():
+            yield _gather(rows, spool.horizon)
+
+
+def select(
+    results: Iterable[Analyzed], since: datetime | None = None, until: datetime | None = None
+) -> Iterator[Analyzed]:
+    """Keep, in order, every message of each conversation that has one in [since, until).
+
+    A conversation with no times at all is in no period. A question keeps the status that it has
+    in the whole export, however close to `until` it was asked.
+    """
+    if since is None and until is None:
+        yield from results
+        return
+    with spooled(results) as spool:
+        cut, ranks = Horizon(), Horizon()
+        for row in spool.touching(since, until):
+            cut.add(row.result.message)
+        for _, rank, result in spool.touching(since, until):
+            rank_in_cut = ranks.add(result.message)
+            if spool.horizon.outlasts(result, rank) and not cut.outlasts(result, rank_in_cut):
+                yield Analyzed(result.message, (*result.annotations, Outlasted()))
+            else:
+                yield result
+
+
+def _gather(rows: list[Row], horizon: Horizon) -> Conversation:
+    results = [row.result for row in rows]
+    messages = [result.message for result in results]
+    times = [message.time for message in messages if message.time]
+    thread = results[0].get(Link).thread
+    return Conversation(
+        id=thread,
+        channel=messages[0].channel,
+        title=conversation_title(thread, messages),
+        messages=results,
+        people=list(dict.fromkeys(message.author for message in messages if message.author)),
+        start=min(times, default=None),
+        end=max(times, default=None),
+        positions=[row.position for row in rows],
+        settled=sum(horizon.outlasts(row.result, row.rank) for row in rows),
+    )

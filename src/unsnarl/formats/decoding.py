@@ -1,0 +1,52 @@
+"""Bytes to text."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from unsnarl.errors import InputError
+from unsnarl.formats import limits
+
+#: For formats that a program writes.
+UTF8 = "utf-8-sig"
+_BLOCK = 1 << 16
+
+
+def name_encoding(sample: bytes) -> str:
+    """The encoding of a file that a person typed or saved."""
+    from charset_normalizer import from_bytes
+
+    # Chat is noisy and talks about charsets, so neither noise nor a declaration is evidence.
+    matches = from_bytes(sample, threshold=100, preemptive_behaviour=False)
+    unicode = any({"ascii", "utf_8"} & {*match.could_be_from_charset} for match in matches)
+    return UTF8 if unicode or not matches else matches[0].encoding
+
+
+@contextmanager
+def as_text(data: IO[bytes], name: str, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
+    """Decode a stream, leaving its line ends as they are."""
+    try:
+        with io.TextIOWrapper(data, encoding, errors, newline="") as text:
+            yield text
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not valid {encoding.removesuffix('-sig')} text, or is cut off inside a "
+            "character. Name its encoding with --encoding, such as --encoding cp1252."
+        ) from None
+
+
+def split_lines(text: IO[str], name: str) -> Iterator[str]:
+    r"""Lines without their ends. As with `str.split`, the last is empty if the text ends in one.
+
+    Only `\n` ends a line: messages hold the other characters that `str.splitlines` breaks on.
+    """
+    block, rest = text.read(_BLOCK), ""
+    end = "\r" if "\r" in block and "\n" not in block else "\n"
+    while block:
+        *lines, rest = (rest + block).replace("\r\n", "\n").split(end)
+        if len(rest) > limits.LINE:
+            raise limits.exceeded(name, f"a line has more than {limits.LINE:,} characters")
+        yield from lines
+        block = text.read(max(_BLOCK, len(rest)))
+    yield rest

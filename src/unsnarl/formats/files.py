@@ -1,0 +1,209 @@
+"""Turn an input (a file, a folder, a zip or standard input) into files that readers can open."""
+
+import codecs
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from unsnarl.errors import InputError
+from unsnarl.formats import compression, decoding, limits
+
+_HEAD = 1 << 17
+_OUTLINE_EVENTS = 3000
+_PACKED_SUFFIX = re.compile(r"\.(gz|zst|zstd)$", re.IGNORECASE)
+# Word and Excel files are zips too, but not of exports.
+_DOCUMENTS = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".apk", ".jar"}
+
+
+class File:
+    """One file of an input. It can be opened any number of times, and is never compressed."""
+
+    def __init__(
+        self,
+        name: str,
+        path: PurePosixPath,
+        opener: compression.Opener,
+        size: int,
+        encoding: str | None,
+        archive: "dict[PurePosixPath, File] | None" = None,
+    ) -> None:
+        #: What messages to the user call it.
+        self.name = name
+        #: Its whole path, with a zip as a folder and without `.gz`. Names of channels are in it.
+        self.path = _unpacked_path(path)
+        self.size = size
+        self.open_raw = opener
+        self._encoding = encoding
+        self._archive = archive
+
+    @property
+    def in_zip(self) -> bool:
+        return self._archive is not None
+
+    def open(self) -> IO[bytes]:
+        return compression.open_unpacked(self.open_raw, self.name, self.size)
+
+    def text(
+        self, encoding: str = decoding.UTF8, errors: str = "strict"
+    ) -> AbstractContextManager[IO[str]]:
+        """Open it as text. The user's `--encoding` overrides `encoding`."""
+        return decoding.as_text(self.open(), self.name, self._encoding or encoding, errors)
+
+    def lines(self, encoding: str = decoding.UTF8, errors: str = "strict") -> Iterator[str]:
+        """Its lines, as `decoding.split_lines` gives them."""
+        with self.text(encoding, errors) as text:
+            yield from decoding.split_lines(text, self.name)
+
+    def near(self, path: PurePosixPath) -> "File | None":
+        """Another file of the same export, such as `file.path.parent / "users.json"`."""
+        if self._archive is not None:
+            return self._archive.get(path)
+        found = [each for end in ("", ".gz", ".zst") if (each := Path(f"{path}{end}")).is_file()]
+        return _on_disk(found[0], self._encoding) if found else None
+
+    @cached_property
+    def start(self) -> bytes:
+        """Its first bytes."""
+        with self.open() as data:
+            return data.read(_HEAD)
+
+    @cached_property
+    def encoding(self) -> str:
+        """The encoding that it seems to have, for formats that people save themselves."""
+        sample = self.start
+        while len(self.start) == _HEAD and sample[-1:] >= b"\x80":
+            sample = sample[:-2]  # do not end inside a character
+        return self._encoding or decoding.name_encoding(sample)
+
+    @cached_property
+    def head(self) -> str:
+        """Its first lines, for detection."""
+        return codecs.decode(self.start, self.encoding, "replace").lstrip("\ufeff")
+
+    @cached_property
+    def outline(self) -> frozenset[str]:
+        """The paths in its first JSON values, such as `messages.item.id`; none if it is not JSON."""
+        import ijson
+
+        paths: set[str] = set()
+        # One damaged line must not hide what the others are.
+        for part in (self.head, *self.head.split("\n", 6)[1:6]):
+            if part.startswith("{") or (not paths and part is self.head):
+                events = ijson.parse(
+                    part.encode(errors="replace"), multiple_values=True, buf_size=512
+                )
+                with suppress(ijson.JSONError, ValueError, ArithmeticError):
+                    for path, _, _ in islice(events, _OUTLINE_EVENTS):
+                        paths.add(path)
+        return frozenset(paths - {""})
+
+    def forget(self) -> None:
+        """Drop what detection looked at, so that memory does not grow with the number of files."""
+        for sample in ("start", "head", "outline"):
+            self.__dict__.pop(sample, None)
+
+
+def list_files(
+    source: str | Path, encoding: str | None, stack: ExitStack
+) -> tuple[list[File], bool]:
+    """The files of one input, and whether it is a folder or zip. They last as long as `stack`."""
+    path = Path(source)
+    try:
+        if str(source) == "-":
+            file = _copy_of(sys.stdin.buffer, "standard input", encoding, stack)
+        elif path.is_dir():
+            found = (_on_disk(each, encoding) for each in _walk(path))
+            return [
+                file for each in found for file in _members(each, encoding, stack) or [each]
+            ], True
+        elif path.is_file():
+            file = _on_disk(path, encoding)
+        else:
+            with path.open("rb") as pipe:
+                file = _copy_of(pipe, str(path), encoding, stack)
+        members = _members(file, encoding, stack)
+    except FileNotFoundError as error:
+        raise InputError(f"{error.filename} does not exist. Check the path.") from None
+    except OSError as error:
+        raise compression.unreadable(str(error.filename or source), error) from None
+    return ([file], False) if members is None else (members, True)
+
+
+def _on_disk(path: Path, encoding: str | None) -> File:
+    whole = PurePosixPath(Path(os.path.normpath(path.absolute())).as_posix())
+    return File(str(path), whole, partial(_open, path), path.stat().st_size, encoding)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _copy_of(pipe: IO[bytes], name: str, encoding: str | None, stack: ExitStack) -> File:
+    """A pipe can be read only once, and detection and some readers need more."""
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="unsnarl-"))) / "input"
+    with path.open("wb") as copy:
+        shutil.copyfileobj(pipe, copy)
+    return File(name, PurePosixPath(), partial(_open, path), path.stat().st_size, encoding, {})
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir(), key=lambda each: _natural(each.name)):
+        if _is_litter(path.name):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
+            yield from _walk(path)
+
+
+def _members(file: File, encoding: str | None, stack: ExitStack) -> list[File] | None:
+    """The files in a zip, read in place; None if it is not a zip."""
+    with file.open_raw() as data:
+        if data.read(4) not in (b"PK\3\4", b"PK\5\6") or file.path.suffix.lower() in _DOCUMENTS:
+            return None
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.open_raw())))
+    except compression.DAMAGE as error:
+        raise compression.unreadable(file.name, error) from None
+    limits.check_unpacked(file.name, sum(info.file_size for info in archive.infolist()), file.size)
+    members: dict[PurePosixPath, File] = {}
+    files = []
+    for info in sorted(archive.infolist(), key=lambda each: _natural(each.filename)):
+        inner = _member_name(info)
+        if not inner.endswith("/") and not any(map(_is_litter, inner.split("/"))):
+            name, opener = f"{file.name}/{inner}", partial(archive.open, info)
+            files.append(File(name, file.path / inner, opener, info.file_size, encoding, members))
+    members.update((each.path, each) for each in files)
+    return files
+
+
+def _member_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename.replace("\\", "/").lstrip("/")
+    if not name.isascii() and not info.flag_bits & 0x800:
+        import ftfy
+
+        # Slack writes UTF-8 names without the flag that says so.
+        return ftfy.fix_encoding(name)
+    return name
+
+
+def _unpacked_path(path: PurePosixPath) -> PurePosixPath:
+    return path.with_suffix("") if _PACKED_SUFFIX.fullmatch(path.suffix) else path
+
+
+def _is_litter(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+
+
+def _natural(name: str) -> str:
+    """A sort key under which `part 2` comes before `part 10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

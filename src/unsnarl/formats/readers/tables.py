@@ -1,0 +1,114 @@
+"""Tables of messages from anywhere, ours included: JSON Lines, CSV and Parquet."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from unsnarl.errors import InputError, needs_extra
+from unsnarl.formats import compression, jsonio
+from unsnarl.formats.base import Format, Reading, Record
+from unsnarl.formats.files import File
+from unsnarl.formats.options import ReadOptions
+from unsnarl.formats.readers import delimited
+from unsnarl.formats.readers.columns import match_columns
+from unsnarl.formats.readers.rows import RowReader
+
+#: Where the rows may be in a JSON document that is not itself the list of them.
+_WRAPPERS = ("messages", "data", "items", "records", "rows", "results")
+
+
+def _wrapper(file: File, options: ReadOptions) -> str | None:
+    """The path of the objects that have a text column: empty for the top level."""
+    for path in ("", "item.", *(f"{wrapper}.item." for wrapper in _WRAPPERS)):
+        names = [each.removeprefix(path) for each in file.outline if each.startswith(path)]
+        keys = [name for name in names if "." not in name or name in options.columns.values()]
+        if "text" in match_columns(keys, options.columns):
+            return path.removesuffix(".")
+    return None
+
+
+def _detect_json(file: File, options: ReadOptions) -> bool:
+    if file.head.strip() == "[]" or (options.columns and file.outline):
+        return True
+    return _wrapper(file, options) is not None
+
+
+def _read_json(file: File, reading: Reading) -> Iterator[Record]:
+    path = _wrapper(file, reading.options) or ""
+
+    def values(reading: Reading) -> jsonio.Rows:
+        return (
+            jsonio.items(file, path, file.encoding) if "." in path else jsonio.values(file, reading)
+        )
+
+    rows = RowReader(file.name, reading, lambda: (row for _, row in values(_quiet(reading))))
+    unit = "line" if jsonio.is_lines(file) and "." not in path else "record"
+    yield from reading.each(file.name, values(reading), rows.from_json, unit)
+    rows.finish()
+
+
+def _detect_csv(file: File, options: ReadOptions) -> bool:
+    header = None if file.outline else delimited.find_header(file, options)
+    if header is None:
+        return False
+    # Without a text column it is still a table, and reading it says which option is needed.
+    if file.path.suffix.lower() in (".csv", ".tsv"):
+        return "text" in header.fields or len(header.fields) > 1
+    return (
+        "text" in header.fields
+        and (len(header.fields) > 1 or header.line == 0)
+        and (
+            len(header.fields) > 1
+            or len(header.names) == 1
+            or bool(options.columns)
+            or ", " not in file.head.partition("\n")[0]
+        )
+    )
+
+
+def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
+    header = delimited.find_header(file, reading.options)
+    if header is None:
+        raise InputError(f"{file.name} has no header row. Add one, with a column named text.")
+    rows = RowReader(
+        file.name,
+        reading,
+        lambda: (row for _, row in delimited.rows(file, header, _quiet(reading))),
+    )
+    for field in ("text", *reading.options.columns):
+        if field not in header.fields:
+            raise rows.no_column(field, header.names)
+    if header.line:
+        reading.note(
+            f"{file.name}: the header is on line {header.line + 1}; what is above was not read"
+        )
+    return reading.each(file.name, delimited.rows(file, header, reading), rows.from_json, "line")
+
+
+def _read_parquet(file: File, reading: Reading) -> Iterator[Record]:
+    with needs_extra("parquet", "Reading Parquet"):
+        import pyarrow
+        from pyarrow import parquet
+
+    def values() -> Iterator[dict[str, Any]]:
+        try:
+            with file.open_raw() as data:
+                for batch in parquet.ParquetFile(data).iter_batches(4096):
+                    yield from batch.to_pylist()
+        except (pyarrow.ArrowException, OverflowError, *compression.DAMAGE) as error:
+            raise compression.unreadable(file.name, error) from None
+
+    rows = RowReader(file.name, reading, values)
+    yield from reading.each(file.name, enumerate(values(), 1), rows.from_python, "row")
+    rows.finish()
+
+
+def _quiet(reading: Reading) -> Reading:
+    """For a second look at a file, which must not count its faults twice."""
+    return Reading(reading.options)
+
+
+JSON_LINES = Format("jsonl", _detect_json, _read_json, local_ids=True)
+CSV = Format("csv", _detect_csv, _read_csv, local_ids=True)
+PARQUET = Format(
+    "parquet", lambda file, _: file.start[:4] == b"PAR1", _read_parquet, local_ids=True
+)

@@ -1,0 +1,197 @@
+"""The ways in: whole exports, rows from Python, and a live stream."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import IO, Any
+
+from unsnarl.errors import InputError, UsageError
+from unsnarl.formats import compression, decoding, detection, jsonio, limits
+from unsnarl.formats.base import Format, Reading, Record
+from unsnarl.formats.files import File, list_files
+from unsnarl.formats.options import ReadOptions
+from unsnarl.formats.readers import BUILT_IN
+from unsnarl.formats.readers.rows import RowReader
+from unsnarl.formats.spool import Spool, check_size
+from unsnarl.types import Message, Receipt
+
+_DEFAULTS = ReadOptions()
+_ALIASES = {"tsv": "csv", "ndjson": "jsonl", "json": "jsonl", "x": "twitter", "webvtt": "vtt"}
+_CHANNELS_SHOWN = 40
+
+
+def read(
+    inputs: Sequence[str | Path],
+    options: ReadOptions = _DEFAULTS,
+    receipt: Receipt | None = None,
+    *,
+    plugins: Sequence[Format] = (),
+) -> Iterator[Message]:
+    """The messages of some files, folders or zips (`-` is standard input), in time order.
+
+    Everything is read before the first message is yielded, so bad input fails before any output
+    is written. `receipt` is complete once the last message has been taken.
+    """
+    formats = _formats([*plugins, *BUILT_IN], options.format)
+    sources = [inputs] if isinstance(inputs, str) else inputs
+    return _read(sources, formats, Reading(options, receipt))
+
+
+def read_records(
+    records: Iterable[Mapping[str, Any]],
+    options: ReadOptions = _DEFAULTS,
+    receipt: Receipt | None = None,
+) -> Iterator[Message]:
+    """One message for each row of a table, in the order given.
+
+    >>> [m.author for m in read_records([{"User": "ada", "Body": "hi"}])]
+    ['ada']
+    """
+    reading, name = Reading(options, receipt), "The records"
+    rows = RowReader(name, reading, lambda: records if isinstance(records, Sequence) else ())
+    built = reading.each(name, enumerate(records, 1), rows.from_python)
+    yield from _select(_messages(name, built), reading)
+    rows.finish()
+
+
+def stream(
+    source: str | Path, options: ReadOptions = _DEFAULTS, receipt: Receipt | None = None
+) -> Iterator[Message]:
+    """JSON Lines, each message as soon as its line is there. Nothing is sorted or merged."""
+    if options.format and _formats(BUILT_IN, options.format)[0].name != "jsonl":
+        raise UsageError(
+            "A live input must be JSON Lines. Leave out --format, or convert it first."
+        )
+    reading = Reading(options, receipt)
+    name = "standard input" if str(source) == "-" else str(source)
+    reading.receipt.sources[name] = "jsonl"
+    rows = RowReader(name, reading)
+    try:
+        data = (
+            open(sys.stdin.fileno(), "rb", closefd=False)
+            if str(source) == "-"
+            else Path(source).open("rb")
+        )  # noqa: SIM115
+    except OSError as error:
+        raise compression.unreadable(name, error) from None
+    with decoding.as_text(data, name, options.encoding or decoding.UTF8) as text:
+        values = jsonio.line_values(_arriving_lines(text, name), name, reading)
+        yield from _select(
+            _messages(name, reading.each(name, values, rows.from_json, "line")), reading
+        )
+    rows.finish()
+
+
+def _formats(known: Sequence[Format], wanted: str | None) -> Sequence[Format]:
+    if wanted is None:
+        return known
+    for format in known:
+        if format.name in (wanted, _ALIASES.get(wanted.lower(), wanted.lower())):
+            return [format]
+    names = ", ".join(sorted(format.name for format in known))
+    raise UsageError(f"--format: there is no format {wanted!r}. Choose from: {names}.")
+
+
+def _read(
+    inputs: Sequence[str | Path], formats: Sequence[Format], reading: Reading
+) -> Iterator[Message]:
+    with closing(Spool(reading)) as spool:
+        for source in inputs:
+            with ExitStack() as stack:
+                files, is_folder = list_files(source, reading.options.encoding, stack)
+                name = "standard input" if str(source) == "-" else str(source)
+                if is_folder:
+                    chosen = detection.identify_all(name, files, formats, reading)
+                else:
+                    chosen = [(files[0], detection.identify(files[0], formats, reading))]
+                _take(name, chosen, spool, reading)
+        _check_channels(reading)
+        yield from _select(spool, reading)
+    if not reading.receipt.messages:
+        reading.note(_why_nothing(reading.receipt))
+
+
+def _take(name: str, files: list[tuple[File, Format]], spool: Spool, reading: Reading) -> None:
+    receipt = reading.receipt
+
+    def progress() -> tuple[int, int]:
+        return spool.count + sum(receipt.left_out.values()), sum(receipt.skipped.values())
+
+    receipt.sources[name] = ", ".join(dict.fromkeys(format.name for _, format in files))
+    (sound, damaged), shown = progress(), len(receipt.skipped_at)
+    for file, format in files:
+        spool.add(file.name, format.read(file, reading), format)
+        file.forget()
+    if progress()[0] == sound and progress()[1] > damaged:
+        first = "".join(f" First: {position}." for position in receipt.skipped_at[shown:][:1])
+        raise InputError(
+            f"No record of {name} could be read as {receipt.sources[name]}.{first} "
+            "Mend the file, or check --format, --columns and --day-first."
+        )
+
+
+def _check_channels(reading: Reading) -> None:
+    known = {_channel_key(channel) for channel in reading.channels}
+    for wanted in reading.options.channels:
+        if _channel_key(wanted) not in known:
+            names = sorted(reading.channels)
+            listed = ", ".join(names[:_CHANNELS_SHOWN]) + (
+                ", ..." if names[_CHANNELS_SHOWN:] else ""
+            )
+            private = " Private ones need --include-private." * (
+                "private" in reading.receipt.left_out
+            )
+            raise InputError(
+                f"--channel: the input has no channel {wanted!r}. It has: {listed or 'none'}.{private}"
+            )
+
+
+def _channel_key(channel: str) -> str:
+    return channel.lstrip("#").casefold()
+
+
+def _select(messages: Iterable[Message], reading: Reading) -> Iterator[Message]:
+    options, receipt = reading.options, reading.receipt
+    channels = {_channel_key(channel) for channel in options.channels}
+    since, until = options.since, options.until
+    for message in messages:
+        time = message.time
+        if channels and _channel_key(message.channel or "") not in channels:
+            reading.leave_out("other channels")
+        elif (since or until) and time is None:
+            reading.leave_out("no time to filter by")
+        elif time and ((since and time < since) or (until and time >= until)):
+            reading.leave_out("outside the dates")
+        elif message.system:
+            receipt.system += 1
+            if options.include_system:
+                yield message
+        else:
+            receipt.messages += 1
+            yield message
+
+
+def _why_nothing(receipt: Receipt) -> str:
+    if receipt.left_out:
+        return f"No messages are left. Left out: {', '.join(receipt.left_out)}"
+    if receipt.system:
+        return "The input has no messages, only system rows, which --include-system keeps"
+    return "The input is valid, but has no messages"
+
+
+def _messages(name: str, records: Iterable[Record]) -> Iterator[Message]:
+    for record in records:
+        check_size(name, record)
+        if isinstance(record, Message):
+            yield record
+
+
+def _arriving_lines(text: IO[str], name: str) -> Iterator[str]:
+    while line := text.readline(limits.LINE):
+        if len(line) == limits.LINE:
+            raise limits.exceeded(name, f"a line has more than {limits.LINE:,} characters")
+        yield line
+        if not line.endswith(("\n", "\r")):
+            return
+    yield ""

@@ -65,7 +65,8 @@ class LogClock:
             int(second or 0),
             int(fraction[:6].ljust(6, "0")) if fraction else 0,
         )
-        if written:
+        # A date after a channel's name is that of the log's file, and can outlast midnight.
+        if written and not (stamp["channel"] and self._day == self._date_named(written)):
             self._day = self._date_named(written)
             local = datetime.combine(self._day, clock)
         elif self._last is None:

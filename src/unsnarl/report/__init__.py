@@ -1,0 +1,5 @@
+"""The HTML report: one file that works offline."""
+
+from unsnarl.report.page import render
+
+__all__ = ["render"]

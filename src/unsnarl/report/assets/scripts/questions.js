@@ -1,0 +1,109 @@
+// Questions by status, and how well they are answered.
+
+import { MONTHS, datesOf } from "./charts.js";
+import { saveCsv } from "./csv.js";
+import { el, isWebAddress, isolated } from "./dom.js";
+import { counted, duration, excerpt, isoTime, moment, month, number, percent, personName } from "./format.js";
+import { originalLink, reactionChips } from "./message.js";
+import { highlighted } from "./richtext.js";
+import { changed, messageAddress } from "./state.js";
+import { answerFigures, grouped, largestFirst } from "./tally.js";
+import { STATUS_NAMES, card, channelLabel, choice, details, empty, longList, meter, table } from "./widgets.js";
+
+const MEANINGS = {
+  unanswered: "No other person took these up. Bots, “same here” and the asker's own messages do not count.",
+  unknown: "The export ends too soon after these, or leaves out their threads.",
+  answered: "Someone took these up, but the asker did not say that it helped.",
+  solved: "The asker said that it worked, gave thanks, or found the answer alone.",
+};
+
+const CSV_COLUMNS = {
+  status: ({ status }) => status,
+  channel: ({ asked }) => asked.conversation.channel.name,
+  time: ({ asked }) => (asked.time === null ? "" : isoTime(asked.time)),
+  author: ({ asked }) => asked.author.name,
+  text: ({ asked }) => asked.text,
+  title: ({ asked }) => asked.conversation.title,
+  reactions: ({ asked }) => Object.entries(asked.reactions ?? {}).map((pair) => pair.join(" ")).join(", "),
+  bumps: ({ bumps }) => bumps,
+  seconds_to_answer: ({ wait }) => wait,
+  url: ({ asked }) => (isWebAddress(asked.url) ? asked.url : ""),
+  id: ({ asked }) => asked.id,
+};
+
+/** Latest first. */
+export function questionsOf(conversations) {
+  const questions = conversations.flatMap((conversation) => conversation.questions);
+  return questions.sort(({ asked: a }, { asked: b }) => b.time - a.time || b.position - a.position);
+}
+
+export function questionItem({ asked, answer, wait, bumps, reason }, pattern) {
+  const text = isolated(highlighted(excerpt(asked.text, 360), pattern));
+  const reactions = reactionChips(asked);
+  return el(
+    "li.question",
+    {},
+    el("a.asked", { href: messageAddress(asked), "data-stop": true }, text),
+    answer && el("p.parent", {}, el("b", {}, isolated(personName(answer.author))), " ", isolated(excerpt(answer.text, 200))),
+    details(
+      isolated(personName(asked.author)),
+      channelLabel(asked.conversation.channel),
+      moment(asked.time),
+      reason,
+      bumps && `asked ${counted(bumps + 1, "time")}`,
+      wait !== null && `answered in ${duration(wait)}`,
+      reactions.length && el("span.chips", {}, reactions),
+      originalLink(asked),
+    ),
+  );
+}
+
+function ratesTable(heading, groups, labelOf) {
+  const cellsOf = ([key, questions]) => {
+    const { rate, wait } = answerFigures(questions);
+    return [labelOf(key), number(questions.length), meter(percent(rate), rate), duration(wait)];
+  };
+  return table([heading, "Asked", "Answered", "First answer"], groups, cellsOf, 12);
+}
+
+function rates(questions) {
+  const channels = largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel));
+  const dated = questions.filter(({ asked }) => asked.time !== null);
+  const months = [...grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))];
+  const channelLink = (channel) => el("a", { href: changed({ channel: channel.index }) }, channelLabel(channel));
+  const monthLink = (index) => el("a", { href: changed(datesOf(MONTHS, index)) }, month(MONTHS.startOf(index)));
+  return [
+    card("By channel", null, ratesTable("Channel", channels, channelLink)),
+    months.length > 0 && card("By month", null, ratesTable("Month", months, monthLink)),
+    el(
+      "p.muted",
+      {},
+      "Choose a channel to see its months. The rate leaves out questions of unknown status; the time is the median.",
+    ),
+  ];
+}
+
+export function questionsView({ conversations, state, pattern }) {
+  const questions = questionsOf(conversations);
+  if (!questions.length) return { node: empty("No questions were found.") };
+  const status = Object.hasOwn(STATUS_NAMES, state.status) ? state.status : "unanswered";
+  const byStatus = grouped(questions, (question) => question.status);
+  const listed = byStatus.get(status) ?? [];
+  const option = ([value, name]) => [value, [name, el("span.count", {}, number(byStatus.get(value)?.length ?? 0))]];
+  const save = () => saveCsv(`${status}-questions.csv`, CSV_COLUMNS, listed);
+
+  const list = el(
+    "section.card",
+    {},
+    el(
+      "header",
+      {},
+      choice("Status", "status", Object.fromEntries(Object.entries(STATUS_NAMES).map(option)), status),
+      el("button", { onclick: save, disabled: !listed.length }, "Save as CSV"),
+    ),
+    el("p.muted", {}, MEANINGS[status]),
+    listed.length ? longList("ol.items", listed, (each) => questionItem(each, pattern), 50) : empty("There are none."),
+  );
+  const columns = el("div.columns", {}, list, el("div.stack", {}, rates(questions)));
+  return { node: el("div.page", {}, el("h1.unseen", {}, "Questions"), columns) };
+}

@@ -1,0 +1,164 @@
+"""The data that a report carries, and what it leaves out when there is too much."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.metadata import version
+from itertools import count
+from math import inf
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
+
+from unsnarl.insights import Conversation, Question, conversations, with_questions
+from unsnarl.types import Analyzed, Link, Receipt
+
+MAX_MESSAGES = 250_000
+#: Of all text together. Together with the count, it keeps the file small enough for a phone.
+MAX_CHARACTERS = 50_000_000
+MAX_MESSAGE_LENGTH = 20_000
+
+
+class _Row(NamedTuple):
+    """A message in the page's terms. Messages refer to each other by place in the input."""
+
+    position: int
+    id: str
+    text: str
+    time: int | None
+    author: str | None
+    #: None when the parent is not among the results.
+    parent: int | None
+    #: Percentages; None for a link that the platform recorded.
+    parent_score: int | None
+    thread_score: int | None
+    #: What few messages have.
+    more: dict[str, Any]
+
+
+class _Entry(NamedTuple):
+    """A conversation in the page's terms. Entries sort from the oldest to the latest."""
+
+    last_active: tuple[float, int]
+    channel: str | None
+    title: str
+    rows: list[_Row]
+    characters: int
+    questions: list[dict[str, Any]]
+
+
+class _Latest:
+    """Keeps the latest conversations that fit the limits, and counts the rest."""
+
+    def __init__(self, max_messages: int) -> None:
+        self.entries: list[_Entry] = []
+        self.messages = 0
+        self.dropped = 0
+        self.dropped_until = (-inf, -1)
+        self._characters = 0
+        self._max_messages = max_messages
+
+    def add(self, entry: _Entry) -> None:
+        heapq.heappush(self.entries, entry)
+        self.messages += len(entry.rows)
+        self._characters += entry.characters
+        while self.entries and (
+            self.messages > self._max_messages
+            or self._characters > MAX_CHARACTERS
+            # An older conversation might fit in the room that is left, but would hide the gap.
+            or self.entries[0].last_active < self.dropped_until
+        ):
+            oldest = heapq.heappop(self.entries)
+            self.messages -= len(oldest.rows)
+            self._characters -= oldest.characters
+            self.dropped += 1
+            self.dropped_until = max(self.dropped_until, oldest.last_active)
+
+
+def contents(
+    results: Iterable[Analyzed], receipt: Receipt | None, max_messages: int
+) -> dict[str, Any]:
+    """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
+    latest, total = _Latest(max_messages), 0
+    for conversation, questions in with_questions(conversations(results)):
+        total += len(conversation.messages)
+        latest.add(_entry(conversation, questions, max_messages))
+    entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
+    channels: dict[str | None, int] = defaultdict(count().__next__)
+    people: dict[str | None, int] = defaultdict(count().__next__)
+    until = latest.dropped_until[0]
+    return {
+        "conversations": [
+            (
+                channels[entry.channel],
+                entry.title,
+                [
+                    (*row[:4], people[row.author], *row[5 : 9 if row.more else 8])
+                    for row in entry.rows
+                ],
+            )
+            for entry in entries
+        ],
+        "channels": list(channels),
+        "people": list(people),
+        "questions": [question for entry in entries for question in entry.questions],
+        "leftOut": {
+            "messages": total - latest.messages,
+            "conversations": latest.dropped,
+            "until": until if until > -inf else None,
+        },
+        "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
+        "receipt": asdict(receipt) if receipt else None,
+        "version": version("unsnarl"),
+    }
+
+
+def _entry(conversation: Conversation, questions: list[Question], max_messages: int) -> _Entry:
+    ids = (result.message.id for result in conversation.messages)
+    places = dict(zip(ids, conversation.positions, strict=True))
+    rows: list[_Row] = []
+    characters = 0
+    for position, result in zip(conversation.positions, conversation.messages, strict=True):
+        row = _row(position, result, places)
+        if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
+            break
+        rows.append(row)
+        characters += len(row.text)
+    asked = [
+        {
+            "asked": places[question.asked.message.id],
+            "status": question.status,
+            "reason": question.reason,
+            "answer": places.get(question.answer.message.id) if question.answer else None,
+            "wait": None if question.wait is None else max(question.wait.total_seconds(), 0),
+            "bumps": question.bumps,
+        }
+        for question in questions
+    ]
+    end = conversation.end.timestamp() if conversation.end else -inf
+    last_active = (end, conversation.positions[-1])
+    return _Entry(last_active, conversation.channel, conversation.title, rows, characters, asked)
+
+
+def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
+    message, link = result.message, result.get(Link)
+    inferred = link.parent_source == "inferred"
+    more = {
+        "url": message.url,
+        "reactions": message.reactions,
+        "attachments": message.attachments,
+        "bot": message.bot,
+        "system": message.system,
+        "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
+    }
+    return _Row(
+        position=position,
+        id=message.id,
+        text=message.text[:MAX_MESSAGE_LENGTH],
+        time=int(message.time.timestamp()) if message.time else None,
+        author=message.author or message.author_id,
+        parent=places.get(link.parent),
+        parent_score=round(100 * link.parent_score) if inferred else None,
+        thread_score=round(100 * link.thread_score) if inferred else None,
+        more={name: value for name, value in more.items() if value},
+    )

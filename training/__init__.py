@@ -7,4 +7,3 @@ from platformdirs import user_cache_path
 
 DATA = Path(os.environ.get("UNSNARL_DATA", "../shared/data"))
 CACHE = user_cache_path("unsnarl") / "training"
-BUNDLED = Path(__file__).parent.parent / "src" / "unsnarl" / "models" / "bundled"

@@ -100,6 +100,8 @@ class Receipt(msgspec.Struct):
     #: System rows found, whether or not they were included.
     system: int = 0
     repeats: int = 0
+    #: How many rows there are to go through, set before the first one where that is known.
+    total: int = 0
     #: Reason to count, for records that an option or a default left out: private, filtered.
     left_out: dict[str, int] = {}
     #: Reason to count, for damaged records.

@@ -1,16 +1,18 @@
 """A word-piece vocabulary for chat, English and Russian."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
+from training import CACHE
 from training.encoder.corpus import WORD_LISTS, word_frequencies
+from unsnarl.text.encoder import UNKNOWN
 from unsnarl.text.tokens import tokenize
 
 SIZE = 66_000
 ALPHABET = 4200
-UNKNOWN = "[UNK]"
 
 
 def count_words(texts: Iterable[str]) -> Counter[str]:
@@ -22,6 +24,15 @@ def count_words(texts: Iterable[str]) -> Counter[str]:
             for token in tokenize(word).tokens:
                 counts[token] += max(1, round(share * running_words))
     return counts
+
+
+def load_or_learn(counts: Counter[str]) -> list[str]:
+    """The trainer breaks ties differently each time, so a resumed run reuses its pieces."""
+    path = CACHE / f"pieces-{SIZE}-{counts.total()}.json"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(learn_pieces(counts)))
+    return json.loads(path.read_text())
 
 
 def learn_pieces(counts: Counter[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""The analyses. Each follows `contract`, and none imports another."""

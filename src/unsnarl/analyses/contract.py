@@ -1,0 +1,55 @@
+"""The streaming contract that every analysis follows, and how a method offers one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from unsnarl.models import Model
+from unsnarl.text.encoder import Encoder, Floats
+from unsnarl.text.tokens import Text, tokenize
+from unsnarl.types import Annotation, Message
+
+
+@dataclass(slots=True)
+class Item:
+    """A message on its way through the analyses, with the work that they share."""
+
+    message: Message
+    text: Text
+    vector: Floats
+    #: What the analyses that ran earlier have said.
+    annotations: list[Annotation] = field(default_factory=list)
+
+
+def prepare(messages: Sequence[Message], encoder: Encoder) -> list[Item]:
+    texts = [tokenize(message.text) for message in messages]
+    return list(map(Item, messages, texts, encoder.encode(texts)))
+
+
+class Analysis(Protocol):
+    """Takes messages in time order and gives one annotation for each, in the same order.
+
+    Results may lag behind, by a bounded look-ahead, but never depend on the size of the batches.
+    """
+
+    def feed(self, items: Sequence[Item]) -> Sequence[Annotation]:
+        """Take a batch, and return the results that are now final."""
+
+    def finish(self) -> Sequence[Annotation]:
+        """The input has ended: return the rest."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to do a task, chosen with `--method`."""
+
+    #: Starts an analysis from a model. When the flag is set it is live, and may not look ahead.
+    start: Callable[[Model, Encoder, bool], Analysis]
+    #: `module:name` of its trainer, named and not imported so that inference never loads it.
+    trainer: str
+    #: The name of its bundled model, if it has one.
+    bundled: str | None = None
+    #: The encoder it is trained with when none is named; by default, the bundled one.
+    encoder: str | None = None
+    #: False if it does not read `Item.vector`, and so can run beside any other analysis.
+    shares_encoder: bool = True

@@ -1,0 +1,56 @@
+"""Prunes a window to the few messages that are worth scoring as parents."""
+
+import numpy as np
+
+from unsnarl.analyses.threads.memory import Bools, Memory, Window
+from unsnarl.analyses.threads.rooms import WINDOW, Ints
+
+CANDIDATES = 20
+_NEVER = 10_000
+
+
+def choose(window: Window, memory: Memory, recorded: Ints) -> Ints:
+    """The window columns of each message's candidates, in order; the first is the message.
+
+    Each reason to be a parent makes a queue, latest first. Places in a good reason's queue are
+    cheap, and the cheapest columns win.
+    """
+    people = memory.person[window.rows]
+    addressed = window.i_address > 0
+    to_me = window.addresses_me > 0
+    # The last person I addressed, and the last who addressed me.
+    whom = memory.addressees[0][window.rows]
+    partner = people == _latest(whom, window.mine & (whom != 0))
+    partner |= people == _latest(people, to_me)
+    open_question = (memory.asks[window.rows] > 0) & (whom == 0)
+    queues = [
+        (window.earlier, 8),
+        (window.mine, 18),
+        (addressed, 8),
+        (addressed & to_me, 12),
+        (to_me, 18),
+        (partner & window.earlier, 18),
+        (open_question & window.earlier, 24),
+    ]
+    cost = np.full(people.shape, _NEVER, np.int32)
+    for members, price in queues:
+        np.minimum(cost, members.cumsum(1, dtype=np.int32) * price, out=cost, where=members)
+
+    columns = np.arange(WINDOW, dtype=np.int32)
+    unlike = (1000 * (1 - window.similarity)).astype(np.int32) + 3 * columns
+    alike = _cheapest(np.where(window.earlier, unlike, _NEVER), 4)
+    messages = np.arange(len(cost))[:, None]
+    cost[messages, alike] = np.minimum(cost[messages, alike], [22, 44, 66, 88])
+    cost[~window.earlier] = _NEVER
+    cost[:, 0] = cost[messages[:, 0], recorded.clip(min=0)] = 0
+    return np.sort(_cheapest(cost, CANDIDATES)).astype(np.int64)
+
+
+def _cheapest(cost: np.ndarray, count: int) -> np.ndarray:
+    """The columns of least cost; ties go to the later message."""
+    return np.sort(cost * WINDOW + np.arange(WINDOW, dtype=np.int32))[:, :count] % WINDOW
+
+
+def _latest(values: np.ndarray, where: Bools) -> np.ndarray:
+    found = values[np.arange(len(values)), where.argmax(1)]
+    return (found * where.any(1))[:, None]  # type: ignore[no-any-return]

@@ -1,0 +1,73 @@
+"""From probabilities to links. What the platform recorded always wins."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from unsnarl.analyses.threads.index import ThreadIndex
+from unsnarl.types import Link, Message
+
+
+class Option(NamedTuple):
+    """A possible parent. For a new conversation, it is the message itself."""
+
+    id: str
+    thread: str
+    probability: float
+
+
+def choose(options: Iterable[Option]) -> Link:
+    """Take the likeliest conversation, and then the likeliest parent in it.
+
+    Three parents at 0.2 each in one conversation outweigh a single one at 0.4 in another.
+    """
+    totals: dict[str, float] = {}
+    best: dict[str, Option] = {}
+    for option in options:
+        thread = option.thread
+        totals[thread] = totals.get(thread, 0) + option.probability
+        if thread not in best or option.probability > best[thread].probability:
+            best[thread] = option
+    thread = max(totals, key=totals.__getitem__)
+    parent = best[thread]
+    return Link(parent.id, thread, parent.probability, min(totals[thread], 1.0), "inferred")
+
+
+class Ledger:
+    """Settles each link against the platform's record, and remembers it for later replies."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadIndex()
+
+    def settle(self, message: Message, guess: Link | None) -> Link:
+        """The final link of a message. Without a guess, as for a system row, it stands alone."""
+        link = self._link(message, guess or _recorded(message.id, message.id))
+        self._threads[message.channel, message.id] = link.thread
+        return link
+
+    def _link(self, message: Message, guess: Link) -> Link:
+        channel, parent, root = message.channel, message.reply_to, message.root
+        if root is None:
+            if parent is None:
+                return guess
+            # Replies to a message that is not in the export still belong together.
+            return _recorded(parent, self._threads.get((channel, parent)) or parent)
+
+        opener = self._threads.get((channel, root))
+        thread = self._threads.get((channel, "root", root))
+        if thread is None:
+            # A root may be a label, or name a message that is absent: then this is the first.
+            answered = self._threads.get((channel, parent)) if root == message.id else None
+            thread = opener or answered or message.id
+            self._threads[channel, "root", root] = thread
+        if parent is not None:
+            return _recorded(parent, thread)
+        if root == message.id:
+            return _recorded(root, thread)
+        if guess.parent == message.id:
+            # Nothing else of the thread is in reach.
+            return _recorded(root if opener else thread, thread)
+        return Link(guess.parent, thread, guess.parent_score, 1.0, "inferred")
+
+
+def _recorded(parent: str, thread: str) -> Link:
+    return Link(parent, thread, 1.0, 1.0, "recorded")

@@ -1,0 +1,150 @@
+"""Fits the default model from scratch, with torch, on a GPU if there is one."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from unsnarl.analyses.contract import Item, prepare
+from unsnarl.analyses.threads.context import FIRST_AHEAD
+from unsnarl.analyses.threads.examples import Examples, collect
+from unsnarl.analyses.threads.features import SEEN, Observer
+from unsnarl.analyses.threads.labels import Log
+from unsnarl.analyses.threads.memory import BLOCK, Block
+from unsnarl.analyses.threads.names import NAME
+from unsnarl.analyses.threads.network import Network, word_shares
+from unsnarl.analyses.threads.notes import PLACES
+from unsnarl.analyses.threads.scorer import FirstPass, Parameters
+from unsnarl.errors import needs_extra
+from unsnarl.text.encoder import Encoder, Floats
+
+with needs_extra("train", "Training a threads model from scratch"):
+    import torch
+
+logger = logging.getLogger(__name__)
+
+#: A batch is made of short runs of messages, because neighbours share their candidates.
+RUN = 4
+
+
+class Settings(msgspec.Struct, frozen=True):
+    epochs: int = 8
+    batch_size: int = 256
+    learning_rate: float = 0.004
+    weight_decay: float = 0.1
+    dropout: float = 0.1
+    #: The share of messages whose words are hidden, as they are in an unknown language.
+    word_dropout: float = 0.2
+    #: The share of messages that are shown to the second pass as in live use.
+    live_share: float = 0.25
+    #: The weight of finding the right conversation, beside that of finding the right parent.
+    conversation_weight: float = 1.0
+    vocabulary_size: int = 1000
+    summary_width: int = 32
+    first_width: int = 64
+    second_width: int = 128
+    seed: int = 0
+
+
+def fit(logs: Sequence[Log], encoder: Encoder, settings: Settings) -> tuple[Parameters, list[str]]:
+    """The fitted parameters, and the names of their features."""
+    torch.manual_seed(settings.seed)
+    prepared = [(log, prepare([m for m in log.messages if not m.system], encoder)) for log in logs]
+    vocabulary = common_words([items for _, items in prepared], settings.vocabulary_size)
+    names: list[str] = []
+
+    def observe(items: list[Item]) -> Iterator[Block]:
+        observer = Observer(vocabulary)
+        for start in range(0, len(items), BLOCK):
+            yield observer.observe(items[start : start + BLOCK])
+
+    def first_pass(items: list[Item]) -> Iterator[Block]:
+        reader = FirstPass(vocabulary, first, live=False)
+        yield from reader.read(items)
+        names[:] = reader.names or names
+
+    logger.info("Fitting the first pass")
+    first = fit_network(collect(prepared, observe), len(vocabulary), settings.first_width, settings)
+    logger.info("Fitting the second pass")
+    examples = collect(prepared, first_pass)
+    ahead = len(names) - names.index(FIRST_AHEAD)
+    second = fit_network(examples, len(vocabulary), settings.second_width, settings, ahead)
+    return Parameters(vocabulary, first, second), names
+
+
+def common_words(logs: Sequence[Sequence[Item]], size: int) -> list[str]:
+    """The words that the most people use, which leaves out nicks and a bot's boilerplate."""
+    uses = {(item.message.author, t) for items in logs for item in items for t in item.text.tokens}
+    users = Counter(token for _, token in uses)
+    return [NAME, *sorted(users, key=lambda token: (-users[token], token))[:size]]
+
+
+def fit_network(
+    examples: Examples, vocabulary: int, width: int, settings: Settings, ahead: int = 0
+) -> dict[str, Floats]:
+    """Fit one pass. Its last `ahead` features are those that live use goes without."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    arrays = [*examples, word_shares(examples.words.astype(np.int64))]
+    profiles, words, candidates, pairs, allowed, parents, conversation, shares = (
+        torch.from_numpy(array).to(device) for array in arrays
+    )
+    weights = _initial_weights(examples, vocabulary, width, settings.summary_width)
+    weights = {name: weight.to(device).requires_grad_() for name, weight in weights.items()}
+    network = Network(weights, partial(torch.nn.functional.dropout, p=settings.dropout))
+    optimiser = torch.optim.AdamW(weights.values(), weight_decay=settings.weight_decay, fused=True)
+    batches = max(1, len(pairs) // settings.batch_size)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, settings.learning_rate, settings.epochs * batches + 20, pct_start=0.1
+    )
+
+    def keep(count: int, dropped: float) -> torch.Tensor:
+        return torch.rand(count, 1, device=device) >= dropped
+
+    for epoch in range(settings.epochs):
+        total = torch.zeros((), device=device)
+        runs = torch.randperm(-(-len(pairs) // RUN), device=device)[:, None] * RUN
+        order = (runs + torch.arange(RUN, device=device) + epoch).flatten() % len(pairs)
+        for batch in order.tensor_split(batches):
+            messages, inverse = candidates[batch].unique(return_inverse=True)
+            profile, known = profiles[messages], keep(len(messages), settings.word_dropout)
+            profile[:, -SEEN:] *= keep(len(messages), settings.word_dropout)
+            summaries = network.describe(profile, words[messages], shares[messages] * known)
+            features = pairs[batch].float()
+            if ahead:
+                features[..., -ahead:] *= keep(len(batch), settings.live_share)[..., None]
+            logits = network.logits(features, network.hidden(features, summaries[inverse]))
+            logs = logits.masked_fill(~allowed[batch], -1e4).log_softmax(1)
+            link, thread = (
+                -logs.masked_fill(~right[batch], -1e4).logsumexp(1).mean()
+                for right in (parents, conversation)
+            )
+            optimiser.zero_grad()
+            (link + settings.conversation_weight * thread).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            schedule.step()
+            total += link.detach()
+        logger.info("Epoch %d of %d: loss %.3f", epoch + 1, settings.epochs, total / batches)
+    return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
+
+
+def _initial_weights(
+    examples: Examples, vocabulary: int, width: int, summary: int
+) -> dict[str, torch.Tensor]:
+    shapes = {
+        "profile": (examples.profiles.shape[-1], 2 * summary),
+        "summary": (2 * summary, summary),
+        "own": (summary, width),
+        "other": (summary, width),
+        "product": (summary, width),
+        "pairs": (examples.pairs.shape[-1], width),
+        "deep": (width, width // 2),
+        "output": (width // 2, 1),
+    }
+    weights = {name: torch.randn(shape) * (2 * shape[0]) ** -0.5 for name, shape in shapes.items()}
+    for name in ("profile", "pairs", "deep"):
+        weights[f"{name}_bias"] = torch.zeros(shapes[name][1])
+    weights["direct"] = torch.zeros(examples.pairs.shape[-1], 1)
+    return weights | {"words": torch.zeros((PLACES + 1) * (vocabulary + 2), 2 * summary)}

@@ -1,0 +1,61 @@
+"""The ranker: a small network that scores each candidate parent of a message.
+
+It uses only operations that NumPy and torch spell alike, so that one definition serves both
+inference and training. Every product is taken message by message, which keeps a score exactly the
+same whatever else is in the batch.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from unsnarl.analyses.threads.memory import Bools
+from unsnarl.analyses.threads.notes import PLACES
+from unsnarl.analyses.threads.rooms import Ints
+from unsnarl.text.encoder import Floats
+
+#: A NumPy array or a torch tensor.
+Array = Any
+
+
+class Network:
+    def __init__(
+        self, weights: Mapping[str, Array], dropout: Callable[[Array], Array] = lambda x: x
+    ) -> None:
+        self.weights = weights
+        self._dropout = dropout
+
+    def describe(self, profile: Array, words: Array, shares: Array) -> Array:
+        """Sum up each message in a short vector, which is used whenever it is a candidate."""
+        w = self.weights
+        worded = shares[:, None] @ w["words"][words]
+        hidden = self._layer("profile", profile[:, None], worded)
+        return (hidden @ w["summary"])[:, 0]
+
+    def hidden(self, pairs: Array, summaries: Array) -> Array:
+        """The last hidden layer, from [message, candidate, ...] features and summaries."""
+        w, own = self.weights, summaries[:, :1]
+        both = own @ w["own"] + summaries @ w["other"] + (own * summaries) @ w["product"]
+        return self._layer("deep", self._layer("pairs", pairs, both))
+
+    def logits(self, pairs: Array, hidden: Array) -> Array:
+        return (pairs @ self.weights["direct"] + hidden @ self.weights["output"])[..., 0]
+
+    def _layer(self, name: str, inputs: Array, extra: Array = 0) -> Array:
+        total = inputs @ self.weights[name] + self.weights[f"{name}_bias"] + extra
+        return self._dropout(total.clip(min=0))
+
+
+def word_shares(words: Ints) -> Floats:
+    """The weight of each word: whole for those in a place of their own, shared in the bag."""
+    shares = (words > 0).astype(np.float32)
+    shares[:, PLACES:] /= np.sqrt(1 + shares[:, PLACES:].sum(1, keepdims=True))
+    return shares
+
+
+def softmax(logits: Floats, allowed: Bools) -> Floats:
+    logits = np.where(allowed, logits, -np.inf)
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(1, keepdims=True)
+    return probabilities

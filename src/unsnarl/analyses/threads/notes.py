@@ -1,0 +1,131 @@
+"""What can be read from one message alone: who speaks, to whom, in what manner, about what."""
+
+import math
+import zlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from unsnarl.analyses.contract import Item
+from unsnarl.analyses.threads.names import NAME, Directory
+from unsnarl.analyses.threads.rooms import in_thread
+
+CUES = (
+    "length",
+    "very_short",
+    "empty",
+    "question_mark",
+    "ends_in_question",
+    "ends_in_stop",
+    "trails_off",
+    "capitalised",
+    "command",
+    "link",
+    "code",
+    "keywords",
+    "addresses",
+    "opens_with_name",
+    "addresses_several",
+    "addresses_stranger",
+    "bot",
+    "in_thread",
+    "has_time",
+    "has_author",
+)
+#: The first, second and last words have vectors of their own; the rest are an unordered bag.
+PLACES, BAG = 3, 21
+KEYWORDS = 10
+ADDRESSEES = 2
+_KEYWORD_ZIPF = 5.4
+_NOBODY = [(0, 0.0)] * ADDRESSEES
+
+
+class Notes(NamedTuple):
+    person: int
+    #: In seconds; not a number if unknown.
+    time: float
+    addressees: tuple[int, ...]
+    strengths: tuple[float, ...]
+    cues: tuple[float, ...]
+    #: Rows of the network's word table; 0 pads.
+    words: list[int]
+    #: Hashes of the rarest words, each with its rarity in the lowest three bits; 0 pads.
+    keywords: list[int]
+
+
+class NoteTaker:
+    def __init__(self, vocabulary: Sequence[str], zipf: Callable[[str], float]) -> None:
+        self._numbers = {word: number for number, word in enumerate(vocabulary, start=2)}
+        self._table = len(vocabulary) + 2
+        self._zipf = zipf
+        self._keyword = lru_cache(maxsize=100_000)(self._hash_keyword)
+
+    def take(self, item: Item, names: Directory, position: int) -> Notes:
+        message, raw = item.message, item.text.raw
+        # With no author, every message is taken to be by someone new.
+        person = _hash(message.person) if message.person else -1 - position % 2**30
+        people, tokens, stranger = names.find(item.text.tokens, person)
+        if message.author:
+            names.add(message.author, person)
+        surest = sorted(people.items(), key=lambda entry: -entry[1]) + _NOBODY
+        addressees, strengths = zip(*surest[:ADDRESSEES], strict=True)
+
+        opens_with_name = tokens[:1] == [NAME]
+        body = tokens[opens_with_name:]
+        keywords = sorted({*map(self._keyword, body)} - {0}, key=_rarest_first)[:KEYWORDS]
+        end = body[-1] if body else ""
+        trails_off = end in (",", ":", "-") or body[-2:] == [".", "."]
+        cues = (
+            math.log1p(len(body)) / 3,
+            len(body) <= 2,
+            not body,
+            "?" in body or "？" in raw or "؟" in body,
+            end in ("?", "؟"),
+            end in (".", "!", "。") and not trails_off,
+            trails_off,
+            raw[:1].isupper() and not opens_with_name,
+            raw[:1] in ("!", "/") and raw[1:2].isalpha(),
+            "://" in raw,
+            "`" in body,
+            len(keywords) / KEYWORDS,
+            strengths[0],
+            opens_with_name,
+            strengths[1],
+            stranger,
+            message.bot,
+            in_thread(message),
+            message.time is not None,
+            message.person is not None,
+        )
+        return Notes(
+            person,
+            message.time.timestamp() if message.time else math.nan,
+            addressees,
+            strengths,
+            cues,
+            self._words(body),
+            keywords + [0] * (KEYWORDS - len(keywords)),
+        )
+
+    def _words(self, body: list[str]) -> list[int]:
+        number, table = self._numbers.get, self._table
+        bag = [number(token, 1) for token in body[:BAG]]
+        last = number(body[-1], 1) if body else 0
+        bag += [0] * (BAG - len(bag))
+        return [table + bag[0], 2 * table + bag[1], 3 * table + last, *bag]
+
+    def _hash_keyword(self, token: str) -> int:
+        zipf = self._zipf(token)
+        if zipf >= _KEYWORD_ZIPF or not token[0].isalnum():
+            return 0
+        rarity = min(7, 1 + int(2 * (_KEYWORD_ZIPF - zipf)))
+        # Six letters are a crude stem that serves inflected languages too.
+        return _hash(token[:6] if token.isalpha() else token) & ~7 | rarity
+
+
+def _rarest_first(keyword: int) -> tuple[int, int]:
+    return -(keyword & 7), keyword
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) >> 1 | 1

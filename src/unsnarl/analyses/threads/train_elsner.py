@@ -1,0 +1,79 @@
+"""Trains the pair classifier of `elsner` and `elsner-bert`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from sklearn.linear_model import LogisticRegression
+
+from unsnarl.analyses.contract import prepare
+from unsnarl.analyses.threads.elsner import BERT_FEATURES, FEATURES, NEAR_MESSAGES, Pairs, as_bert
+from unsnarl.analyses.threads.labels import Log
+from unsnarl.analyses.threads.memory import Bools
+from unsnarl.analyses.training import Job, Trained
+from unsnarl.errors import InputError
+from unsnarl.models import Manifest
+from unsnarl.text.encoder import Floats, static_encoder
+
+if TYPE_CHECKING:
+    from unsnarl.text.transformer import TransformerEncoder
+
+
+class Settings(msgspec.Struct, frozen=True):
+    inverse_regularisation: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    #: Weigh "same" and "different" pairs equally, for channels so busy that "same" is rare.
+    balanced: bool = False
+
+
+def train(job: Job[Log]) -> Trained:
+    return _train(job, None)
+
+
+def train_with_bert(job: Job[Log]) -> Trained:
+    return _train(job, as_bert(job.encoder))
+
+
+def labelled_pairs(logs: Sequence[Log], bert: "TransformerEncoder | None") -> tuple[Floats, Bools]:
+    """The features of nearby labelled messages, and whether each pair shares a conversation."""
+    rows, same = [], []
+    for log in logs:
+        labels = log.labellings[0]
+        first = next((at for at, m in enumerate(log.messages) if m.id in labels), 0)
+        # Some context is read, to learn who is present.
+        items = prepare(log.messages[max(0, first - 2 * NEAR_MESSAGES) :], static_encoder())
+        for line, near, features in Pairs(bert).read(items):
+            known = [at for at, other in enumerate(near) if other.message.id in labels]
+            if known and line.message.id in labels:
+                rows.append(features[known])
+                same += [labels[near[at].message.id] == labels[line.message.id] for at in known]
+    if len(set(same)) < 2:
+        raise InputError(
+            "This method learns from messages about two minutes apart, and needs such pairs both "
+            "within and across conversations. Give it a busier log."
+        )
+    return np.concatenate(rows), np.array(same)
+
+
+def _train(job: Job[Log], bert: "TransformerEncoder | None") -> Trained:
+    settings = job.settings(Settings)
+    features, same = labelled_pairs(job.data, bert)
+    # Summed distances are far larger than the yes-or-no features, and would slow the solver.
+    scale = features.std(0).clip(min=1)
+    classifier = LogisticRegression(
+        C=settings.inverse_regularisation,
+        class_weight="balanced" if settings.balanced else None,
+        fit_intercept=False,
+        max_iter=500,
+    ).fit(features / scale, same)
+    manifest = Manifest(
+        task="threads",
+        method="elsner-bert" if bert else "elsner",
+        description="A linear pair classifier and greedy partition, after Elsner and Charniak.",
+        features=FEATURES + BERT_FEATURES if bert else FEATURES,
+        config=msgspec.structs.asdict(settings),
+        encoder=(bert or static_encoder()).id,
+    )
+    weights = (classifier.coef_[0] / scale).astype(np.float32)
+    return Trained(manifest, {"weights.safetensors": safetensors.numpy.save({"weights": weights})})

@@ -1,0 +1,39 @@
+"""What a method's trainer is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from unsnarl.errors import UsageError
+from unsnarl.models import Manifest, Model
+from unsnarl.text.encoder import Encoder
+
+_Data = TypeVar("_Data")
+_Settings = TypeVar("_Settings", bound=msgspec.Struct)
+
+
+@dataclass(frozen=True)
+class Job(Generic[_Data]):
+    data: Sequence[_Data]
+    encoder: Encoder
+    #: The user's `--config`.
+    config: Mapping[str, Any]
+    #: The model to build on, for a method that can. Without one, training starts from scratch.
+    base: Model | None = None
+
+    def settings(self, kind: type[_Settings]) -> _Settings:
+        """The config, checked against a trainer's settings."""
+        try:
+            if unknown := set(self.config) - set(kind.__struct_fields__):
+                raise msgspec.ValidationError(f"there is no setting {min(map(str, unknown))!r}")
+            return msgspec.convert(self.config, kind, strict=False)
+        except msgspec.ValidationError as error:
+            known = ", ".join(kind.__struct_fields__)
+            raise UsageError(f"Bad config: {error}. This training takes: {known}.") from error
+
+
+class Trained(NamedTuple):
+    manifest: Manifest
+    files: dict[str, bytes]

@@ -1,0 +1,97 @@
+"""Analysing chat."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, Unpack, overload
+
+from unsnarl import output
+from unsnarl.api import tables
+from unsnarl.api.reading import Chat, Options, read, read_options
+from unsnarl.loading import ModelNames, Plan
+from unsnarl.types import Analyzed, Receipt
+
+REPORT = "unsnarl-report.html"
+SAMPLE = Path(__file__).parent.parent / "demo" / "sample.jsonl"
+
+_Table = TypeVar("_Table", bound=tables.Table)
+
+
+class AnalysisOptions(Options, total=False):
+    #: A bundled model's name, or a folder written by `train`.
+    model: ModelNames
+    #: A published method to use in place of the default.
+    method: str | None
+    #: The transformer, on the hub or in a folder, that the model was trained with.
+    encoder: str | None
+    #: Decide each message as it arrives, with no look-ahead.
+    live: bool
+    #: Filled in with the account of the run.
+    receipt: Receipt | None
+
+
+@overload
+def analyze(
+    chat: _Table, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
+) -> _Table: ...
+@overload
+def analyze(
+    chat: Chat, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
+) -> Iterator[Analyzed]: ...
+def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> Any:
+    """Run every analysis, or the named ones, and yield each message with its results.
+
+    `chat` is a path, several paths, messages or dictionaries. A pandas or Arrow table comes back
+    as a table. `since` and `until` select whole conversations, so no answer loses its question.
+    """
+    receipt: Receipt = options.pop("receipt", None) or Receipt()
+    choices = {name: options.pop(name, None) for name in ("model", "method", "encoder")}
+    live = options.pop("live", False)
+    plan = Plan(tasks, live=live, **choices)
+    receipt.models.update(plan.describe())
+    reading: Options = options  # type: ignore[assignment]
+    if tables.is_table(chat):
+        return tables.annotate(chat, plan.pipeline().run, reading, receipt)
+
+    dates = read_options(reading)
+    messages = read(chat, receipt=receipt, **(reading | {"since": None, "until": None}))
+    if live and not _is_complete(chat):
+        from unsnarl.runners.live import follow
+
+        results = follow(plan.pipeline(), messages)
+    else:
+        results = plan.pipeline().run(messages)
+    if dates.since or dates.until:
+        from unsnarl.insights import select
+
+        return select(results, dates.since, dates.until)
+    return results
+
+
+@overload
+def threads(chat: _Table, **options: Unpack[AnalysisOptions]) -> _Table: ...
+@overload
+def threads(chat: Chat, **options: Unpack[AnalysisOptions]) -> Iterator[Analyzed]: ...
+def threads(chat: Any, **options: Unpack[AnalysisOptions]) -> Any:
+    """Find the message that each one answers, and the conversation that it is part of.
+
+    >>> chat = [
+    ...     {"id": "1", "author": "ada", "text": "how do I reset my password?"},
+    ...     {"id": "2", "author": "bo", "text": "does anyone know why my wifi drops?"},
+    ...     {"id": "3", "author": "cy", "text": "@ada run passwd"},
+    ... ]
+    >>> [message.parent for message in threads(chat)]
+    ['1', '2', '1']
+    """
+    return analyze(chat, ["threads"], **options)
+
+
+def demo(path: str | Path = REPORT, receipt: Receipt | None = None) -> Path:
+    """Write a report on the bundled sample of an invented community's chat."""
+    receipt = receipt or Receipt()
+    output.write(analyze([SAMPLE], receipt=receipt), path, receipt=receipt)
+    return Path(path)
+
+
+def _is_complete(chat: object) -> bool:
+    """Whether all the input is there already, so that filling a batch means no waiting."""
+    return isinstance(chat, Sequence | Path)

@@ -1,0 +1,101 @@
+"""Getting messages from whatever a caller has."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from unsnarl import formats, registry
+from unsnarl.errors import UsageError
+from unsnarl.types import Message, Receipt
+
+PathLike = str | os.PathLike[str]
+#: One path or several, messages, or dictionaries with at least a `text`.
+Chat = PathLike | Iterable[PathLike] | Iterable[Message] | Iterable[Mapping[str, Any]]
+
+
+class Options(TypedDict, total=False):
+    """How to read. Each is the command line's option of the same name."""
+
+    format: str | None
+    encoding: str | None
+    timezone: str | None
+    day_first: bool | None
+    columns: Mapping[str, str]
+    include_system: bool
+    include_private: bool
+    channels: Sequence[str]
+    since: date | str | None
+    until: date | str | None
+    strict: bool
+    pseudonymize: bool
+    key: PathLike | None
+
+
+def read(
+    chat: Chat, *more: PathLike, receipt: Receipt | None = None, **options: Unpack[Options]
+) -> Iterator[Message]:
+    """The messages of one or more exports, in time order.
+
+    Pass a `Receipt` to learn what was skipped or guessed; it is complete after the last message.
+    """
+    if isinstance(chat, str | os.PathLike):
+        chat = [chat, *more]
+    messages = _messages(chat, read_options(options), receipt)
+    if key := options.get("key"):
+        if not options.get("pseudonymize"):
+            raise UsageError("--key has no effect without --pseudonymize. Give both.")
+        key = Path(key)
+    if options.get("pseudonymize"):
+        from unsnarl.pseudonyms import pseudonymize
+
+        return pseudonymize(messages, key or None, receipt)
+    return messages
+
+
+def read_options(options: Options) -> formats.ReadOptions:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"there is no option {min(unknown)!r}")
+    fields: dict[str, Any] = {k: v for k, v in options.items() if k not in ("pseudonymize", "key")}
+    for name in ("since", "until"):
+        if (time := fields.get(name)) is not None:
+            zone, day_first = options.get("timezone"), options.get("day_first")
+            fields[name] = formats.parse_time(str(time), zone, day_first)
+    channels = options.get("channels", ())
+    fields["channels"] = (channels,) if isinstance(channels, str) else tuple(channels)
+    fields["columns"] = dict(options.get("columns", {}))
+    return formats.ReadOptions(**fields)
+
+
+def time_order(messages: Sequence[Message]) -> list[int]:
+    """A stable order by time. A message with no time stays after the one before it."""
+    times, latest = [], datetime.min.replace(tzinfo=UTC)
+    for message in messages:
+        latest = message.time or latest
+        times.append(latest)
+    return sorted(range(len(messages)), key=times.__getitem__)
+
+
+def _messages(
+    chat: Iterable[Any], options: formats.ReadOptions, receipt: Receipt | None
+) -> Iterator[Message]:
+    entries = iter(chat)
+    first = next(entries, None)
+    if first is None:
+        return iter(())
+    entries = chain([first], entries)
+    if isinstance(first, str | os.PathLike):
+        paths = [os.fspath(path) for path in entries]
+        return formats.read(paths, options, receipt, plugins=registry.formats())
+    if isinstance(first, Message):
+        if options != formats.ReadOptions(include_system=options.include_system):
+            raise UsageError("These messages are already read. Pass the options to unsnarl.read.")
+        return entries
+    if not isinstance(first, Mapping):
+        raise TypeError(f"expected paths, messages or dictionaries, not {type(first).__name__}")
+    if not isinstance(chat, Sequence):
+        return formats.read_records(entries, options, receipt)
+    messages = list(formats.read_records(chat, options, receipt))
+    return (messages[at] for at in time_order(messages))

@@ -1,0 +1,112 @@
+"""The commands that take chat and write it out again, with or without results."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unsnarl.cli.display import say, show_receipt, with_progress
+from unsnarl.cli.options import Inputs, Live, Models, Output, Per, Privacy, Reading
+from unsnarl.errors import UsageError
+
+if TYPE_CHECKING:
+    from unsnarl.types import Analyzed, Receipt
+
+REPORT = "unsnarl-report.html"
+_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
+
+
+def analyze(
+    inputs: Inputs,
+    /,
+    *,
+    output: Output = REPORT,
+    per: Per = "message",
+    privacy: Privacy = _PRIVACY,
+    reading: Reading = _READING,
+    models: Models = _MODELS,
+    live: Live = False,
+) -> None:
+    """Run every analysis on an export, and write a report."""
+    _analyze(
+        None, inputs, output, per, live, privacy.options() | reading.options() | models.options()
+    )
+
+
+def threads(
+    inputs: Inputs,
+    /,
+    *,
+    output: Output = "-",
+    per: Per = "message",
+    privacy: Privacy = _PRIVACY,
+    reading: Reading = _READING,
+    models: Models = _MODELS,
+    live: Live = False,
+) -> None:
+    """Find the message that each one answers, and its conversation."""
+    options = privacy.options() | reading.options() | models.options()
+    _analyze(["threads"], inputs, output, per, live, options)
+
+
+def convert(
+    inputs: Inputs,
+    /,
+    *,
+    output: Output = "-",
+    privacy: Privacy = _PRIVACY,
+    reading: Reading = _READING,
+) -> None:
+    """Write an export's messages in another format, with no analysis."""
+    from unsnarl.api.reading import read
+    from unsnarl.types import Analyzed, Receipt
+
+    _check_output(inputs, output, "message")
+    receipt = Receipt()
+    messages = read(inputs, receipt=receipt, **privacy.options(), **reading.options())
+    _write(map(Analyzed, messages), output, "message", receipt)
+
+
+def demo(*, output: Output = REPORT) -> None:
+    """Write a report on a bundled sample of chat."""
+    from unsnarl.api.analysis import SAMPLE
+
+    analyze([str(SAMPLE)], output=output)
+
+
+def _analyze(
+    tasks: Sequence[str] | None,
+    inputs: list[str],
+    output: str,
+    per: Per,
+    live: bool,
+    options: dict[str, Any],
+) -> None:
+    from unsnarl.api import analysis
+    from unsnarl.types import Receipt
+
+    _check_output(inputs, output, per)
+    receipt = Receipt()
+    results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
+    _write(results, output, per, receipt, flush=live)
+
+
+def _check_output(inputs: list[str], output: str, per: Per) -> None:
+    from unsnarl.output import check
+
+    check(output, per)
+    if Path(output).exists() and any(Path(i).exists() and Path(i).samefile(output) for i in inputs):
+        raise UsageError(f"{output} is one of the inputs. Write to another file.")
+
+
+def _write(
+    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", flush: bool = False
+) -> None:
+    from unsnarl.output import write
+
+    if output != "-" or not sys.stdout.isatty():
+        results = with_progress(results, receipt)
+    write(results, output, per=per, receipt=receipt, flush=flush)
+    show_receipt(receipt)
+    if output != "-":
+        say(f"Wrote    {output}")

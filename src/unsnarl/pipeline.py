@@ -1,0 +1,41 @@
+"""Drives analyses over a stream: tokenise and encode once, then pass each message down the line."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from unsnarl.analyses.contract import Analysis, Item, prepare
+from unsnarl.text.encoder import Encoder
+from unsnarl.types import Analyzed, Message
+
+BATCH_SIZE = 512
+
+
+class Pipeline:
+    """One run over one stream. Later analyses see the annotations of earlier ones."""
+
+    def __init__(self, analyses: Sequence[Analysis], encoder: Encoder) -> None:
+        self._stages = [(analysis, deque[Item]()) for analysis in analyses]
+        self._encoder = encoder
+
+    def feed(self, messages: Sequence[Message]) -> list[Analyzed]:
+        """Take a batch of any size, and return the messages whose results are now final."""
+        return self._advance(prepare(messages, self._encoder), last=False)
+
+    def finish(self) -> list[Analyzed]:
+        return self._advance([], last=True)
+
+    def run(self, messages: Iterable[Message], batch_size: int = BATCH_SIZE) -> Iterator[Analyzed]:
+        stream = iter(messages)
+        while batch := list(islice(stream, batch_size)):
+            yield from self.feed(batch)
+        yield from self.finish()
+
+    def _advance(self, items: list[Item], *, last: bool) -> list[Analyzed]:
+        for analysis, waiting in self._stages:
+            waiting.extend(items)
+            annotations = [*analysis.feed(items), *(analysis.finish() if last else ())]
+            items = [waiting.popleft() for _ in annotations]
+            for item, annotation in zip(items, annotations, strict=True):
+                item.annotations.append(annotation)
+        return [Analyzed(item.message, tuple(item.annotations)) for item in items]

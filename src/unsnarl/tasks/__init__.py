@@ -1,0 +1,52 @@
+"""Ties each analysis to its labelled data, for `train` and `evaluate`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from unsnarl.formats import ReadOptions
+from unsnarl.types import Analyzed, Message, Receipt
+
+#: Analyses one stream with the model under test.
+Run = Callable[[Iterable[Message]], Iterator[Analyzed]]
+
+
+@dataclass(frozen=True)
+class Task:
+    #: The module that is its `Workshop`, named and not imported so that inference never loads it.
+    workshop: str
+    #: Tasks whose annotations it reads. They run first.
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where labelled data is, and how to read it."""
+
+    path: Path
+    split: str | None = None
+    #: The field that holds a user's own labels.
+    label: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    receipt: Receipt = field(default_factory=Receipt)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Data to train on, and data held out to measure the result."""
+
+    train: Sequence[Any]
+    held_out: dict[str, Sequence[Any]]
+    #: Each data set's name, with its credit.
+    credits: dict[str, str]
+    #: A user's own data is too little to start from nothing, so it adapts an existing model.
+    adapts: bool
+
+
+class Workshop(Protocol):
+    def lesson(self, source: Source) -> Lesson: ...
+
+    def test_sets(self, source: Source) -> dict[str, Sequence[Any]]: ...
+
+    def score(self, data: Sequence[Any], run: Run) -> dict[str, float]: ...

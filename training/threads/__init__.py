@@ -1,0 +1,1 @@
+"""The recipe for the threads models: `python -m training.threads`."""

@@ -1,15 +1,16 @@
 """Writing results to a path, in the format that its extension names."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 from unsnarl.errors import OutputError, UsageError
-from unsnarl.formats.writers import convokit, delimited, documents, jsonl, markdown, parquet
+from unsnarl.formats.writers import convokit, delimited, documents, jsonl, markdown, parquet, trees
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
 from unsnarl.formats.writers.tokens import without_tokens
-from unsnarl.types import Analyzed, Receipt
+from unsnarl.types import Analyzed, Link, Receipt
 
 Per = Literal["message", "conversation"]
 
@@ -108,7 +109,19 @@ def _json_lines(results: Iterable[Analyzed], per: Per) -> Iterable[bytes]:
 def _conversations(results: Iterable[Analyzed]) -> Iterable[documents.Conversation]:
     from unsnarl.insights import conversations
 
-    return conversations(results)
+    return conversations(_linked(results))
+
+
+def _linked(results: Iterable[Analyzed]) -> Iterator[Analyzed]:
+    """Where no links were inferred, conversations are the ones that the platform recorded."""
+    stream = iter(results)
+    for result in stream:
+        if trees.link_of(result):
+            yield result
+            continue
+        for unlinked, place in trees.placed(chain([result], stream)):
+            link = Link(place.parent or place.id, place.conversation, 1.0, 1.0, "recorded")
+            yield Analyzed(unlinked.message, (*unlinked.annotations, link))
 
 
 def _print(lines: Iterable[bytes], flush: bool) -> None:

@@ -1,10 +1,11 @@
 """What an utterance of a ConvoKit corpus means as a message. The reader and writer share this."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
+from unsnarl.formats.times import from_epoch
 from unsnarl.types import Message
 
 UTTERANCES = ("utterances.jsonl", "utterances.json")
@@ -18,15 +19,15 @@ SPEAKER_META, CONVERSATION_META, CORPUS_META = "speaker_meta", "conversation_met
 #: The key of an utterance's metadata for the fields of a message that ConvoKit has no place for.
 OWN_FIELDS = "unsnarl"
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-# Below the first, a timestamp is only a position. Above the second, it is in milliseconds.
-_SECONDS = (1e8, 1e11)
+# A smaller timestamp is only the utterance's position, or the seconds into a recording.
+_EARLIEST = 1e8
 
 
 def to_message(utterance: dict[str, Any], shared: dict[str, Any]) -> Message:
     """Read an utterance in either layout. `shared` holds the three kinds of shared metadata."""
-    meta = {**(utterance.get("meta") or {}), **{key: one for key, one in shared.items() if one}}
-    own_fields = meta.pop(OWN_FIELDS, None)
+    meta = msgspec.convert(utterance.get("meta") or {}, dict[str, Any])
+    meta = meta | {key: value for key, value in shared.items() if value}
+    own_fields = msgspec.convert(meta.pop(OWN_FIELDS, None) or {}, dict[str, Any])
     timestamp = utterance.get("timestamp")
     time = _time(timestamp)
     if time is None and timestamp is not None:
@@ -40,7 +41,7 @@ def to_message(utterance: dict[str, Any], shared: dict[str, Any]) -> Message:
         "root": conversation_of(utterance),
         "meta": meta,
     }
-    return msgspec.convert(fields | (own_fields or {}), Message)
+    return msgspec.convert(fields | own_fields, Message)
 
 
 def speaker_of(utterance: dict[str, Any]) -> str | None:
@@ -57,9 +58,7 @@ def _label(utterance: dict[str, Any], *keys: str) -> str | None:
 
 def _time(timestamp: Any) -> datetime | None:
     try:
-        seconds = float(timestamp)
-        if abs(seconds) < _SECONDS[0]:
-            return None
-        return EPOCH + timedelta(seconds=seconds / 1000 if seconds > _SECONDS[1] else seconds)
+        number = float(timestamp)
+        return from_epoch(number) if abs(number) >= _EARLIEST else None
     except (TypeError, ValueError, OverflowError):
         return None

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -12,8 +12,8 @@ from unsnarl.errors import OutputError
 from unsnarl.formats import convokit_layout as layout
 from unsnarl.formats.writers.atomic import check_folder
 from unsnarl.formats.writers.jsonl import to_ascii_json, to_plain
-from unsnarl.formats.writers.scratch import DiskDict, Spool, scratch_database
-from unsnarl.formats.writers.trees import Forest, Place
+from unsnarl.formats.writers.scratch import DiskDict, scratch_database
+from unsnarl.formats.writers.trees import Place, placed
 from unsnarl.types import Analyzed, Message
 
 _NO_SPEAKER = "[unknown]"
@@ -43,30 +43,15 @@ def check(folder: Path) -> None:
 
 
 def write(results: Iterable[Analyzed], folder: Path) -> None:
-    with scratch_database() as database:
-        forest = Forest(database)
-        with closing(Spool(_planted(results, forest))) as spool:
-            placed = ((result, forest.place(result.message.id)) for result in spool)
-            _write_files(placed, folder, database)
-
-
-def _planted(results: Iterable[Analyzed], forest: Forest) -> Iterator[Analyzed]:
-    for result in results:
-        forest.add(result)
-        yield result
-
-
-def _write_files(
-    placed: Iterable[tuple[Analyzed, Place]], folder: Path, database: sqlite3.Connection
-) -> None:
     corpus: dict[str, Any] = {}
     index: _Index = {}
     with (
+        scratch_database() as database,
         _open(folder / layout.UTTERANCES[0]) as utterances,
         _roster(folder / layout.SPEAKERS[0], database) as speakers,
         _roster(folder / layout.CONVERSATIONS, database) as conversations,
     ):
-        for position, (result, place) in enumerate(placed):
+        for position, (result, place) in enumerate(placed(results)):
             message = result.message
             if position == 0:
                 corpus = _shared(message, layout.CORPUS_META)
@@ -102,7 +87,7 @@ def _utterance(result: Analyzed, place: Place, shared: dict[str, Any]) -> dict[s
         if key != layout.OWN_FIELDS and not (key in shared and value == shared[key])
     }
     utterance = {
-        "id": message.id,
+        "id": place.id,
         "conversation_id": place.conversation,
         "text": message.text,
         "speaker": message.person or _NO_SPEAKER,

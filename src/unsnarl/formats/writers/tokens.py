@@ -8,9 +8,10 @@ from unsnarl.formats.writers.strings import map_strings
 from unsnarl.types import Analyzed
 
 _AND = r"(?:&amp;|&|%26)"
-_PARAMETER = r"\w{1,20}(?:=|%3D)xox[a-z](?:\.xox[a-z])?-[\w-]+"
+_PARAMETER = r"\w{1,20}(?:=|%3D)xox[a-z](?:\.xox[a-z])?-[\w%-]+"
 _TOKEN = re.compile(
-    rf"(?<=\?){_PARAMETER}{_AND}|(?:\?|%3F|{_AND}){_PARAMETER}", re.IGNORECASE | re.ASCII
+    rf"(?<=\?){_PARAMETER}{_AND}|(?:\?(?!{_PARAMETER}{_AND})|%3F|{_AND}){_PARAMETER}",
+    re.IGNORECASE | re.ASCII,
 )
 
 

@@ -1,18 +1,21 @@
 """Arranging messages into strict trees: one opening message, and every other parent present.
 
 Real links are not so tidy. A parent may be absent, later in the file, in another conversation or
-the message itself, and a thread may be only a label.
+the message itself, a thread may be only a label, and two channels may use the same ids.
 """
 
 import sqlite3
+from collections.abc import Container, Iterable, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
-from unsnarl.errors import OutputError
-from unsnarl.formats.writers.scratch import DiskDict
+from unsnarl.formats.writers.scratch import DiskDict, Spool, scratch_database
 from unsnarl.types import Analyzed, Link
 
 
 class Place(NamedTuple):
+    #: The message's id, with a suffix if an earlier message has the same.
+    id: str
     conversation: str
     #: None for the message that opens the conversation.
     parent: str | None
@@ -26,68 +29,80 @@ class _Node(NamedTuple):
     thread: str | None
 
 
-class Forest:
+def placed(results: Iterable[Analyzed]) -> Iterator[tuple[Analyzed, Place]]:
+    """Each result with its place: by its `Link` if it has one, or else by what was recorded."""
+    with scratch_database() as database:
+        forest = _Forest(database)
+        with closing(Spool((result, forest.add(result)) for result in results)) as spool:
+            for result, node in spool:
+                yield result, forest.place(node)
+
+
+def link_of(result: Analyzed) -> Link | None:
+    return next((one for one in result.annotations if isinstance(one, Link)), None)
+
+
+class _Forest:
     """Add every message, then ask for the place of each."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._nodes = DiskDict[_Node](database, "nodes")
+        #: By channel and id, the messages whose id was taken.
+        self._namesakes = DiskDict[_Node](database, "namesakes")
         self._places = DiskDict[Place](database, "places")
         #: By channel and thread, since two channels may each have a topic of the same name.
-        self._openers = DiskDict[str](database, "openers")
+        self._openers = DiskDict[_Node](database, "openers")
         self._names = DiskDict[bool](database, "names")
+        self._count = 0
 
-    def add(self, result: Analyzed) -> None:
-        message = result.message
-        parent, thread = message.reply_to, message.root
-        for link in result.annotations:
-            if isinstance(link, Link):
-                parent, thread = link.parent, link.thread
+    def add(self, result: Analyzed) -> _Node:
+        message, link = result.message, link_of(result)
+        parent, thread = (link.parent, link.thread) if link else (message.reply_to, message.root)
         node = _Node(message.id, message.channel, None if parent == message.id else parent, thread)
-        if not self._nodes.add(node.id, node):
-            raise OutputError(
-                f"Two messages have the id {node.id!r}, and a ConvoKit corpus cannot hold both. "
-                "Give each its own id, or write JSON Lines."
-            )
+        self._count += 1
+        while not self._nodes.add(node.id, node):
+            node = node._replace(id=f"{node.id}#{self._count}")
+        if node.id != message.id:
+            self._namesakes.add((node.channel, message.id), node)
         if thread is not None and node.parent is None:
-            self._openers.add((node.channel, thread), node.id)
+            self._openers.add((node.channel, thread), node)
+        return node
 
-    def place(self, message_id: str) -> Place:
-        if place := self._places.get(message_id):
-            return place
-        node = self._nodes.get(message_id)
-        assert node is not None
+    def place(self, node: _Node) -> Place:
         # Climb until an ancestor has a place, without recursion: a chain can be very long.
+        start = node.id
         path: dict[str, str | None] = {}
-        while place is None:
+        while (place := self._places.get(node.id)) is None:
             path[node.id] = None
             parent = self._parent(node, path)
             if parent is None:
-                place = Place(self._name(node), None)
-            else:
-                path[node.id] = parent.id
-                node, place = parent, self._places.get(parent.id)
+                place = Place(node.id, self._name(node), None)
+                break
+            path[node.id], node = parent.id, parent
         for member, parent_id in path.items():
-            self._places.add(member, Place(place.conversation, parent_id))
-        return Place(place.conversation, path[message_id])
+            self._places.add(member, Place(member, place.conversation, parent_id))
+        return Place(start, place.conversation, path[start]) if path else place
 
-    def _parent(self, node: _Node, descendants: dict[str, str | None]) -> _Node | None:
+    def _parent(self, node: _Node, below: Container[str]) -> _Node | None:
         """The message it answers if that is in its conversation, or else the opening message."""
-
-        def usable(message_id: str | None) -> _Node | None:
-            absent = message_id is None or message_id in descendants
-            return None if absent else self._nodes.get(message_id)
-
-        parent = usable(node.parent)
-        if node.thread is None or (parent and node.thread in (parent.thread, parent.id)):
-            return parent
-        if node.thread == node.id:
+        parent = self._find(node.parent, node.channel)
+        if parent and parent.id not in below:
+            is_root = node.thread == node.parent and parent.thread is None
+            if is_root or node.thread in (None, parent.thread):
+                return parent
+        if node.thread is None:
             return None
-        root = usable(node.thread)
-        if root and root.thread in (None, node.thread):
-            return root
-        key = (node.channel, node.thread)
-        self._openers.add(key, node.id)
-        return usable(self._openers.get(key))
+        opener = self._find(node.thread, node.channel)
+        if not (opener and opener.channel == node.channel and opener.thread in (None, node.thread)):
+            self._openers.add((node.channel, node.thread), node)
+            opener = self._openers.get((node.channel, node.thread))
+        return opener if opener and opener.id not in below else None
+
+    def _find(self, message_id: str | None, channel: str | None) -> _Node | None:
+        node = None if message_id is None else self._nodes.get(message_id)
+        if node and node.channel != channel:
+            return self._namesakes.get((channel, message_id)) or node
+        return node
 
     def _name(self, opener: _Node) -> str:
         name = opener.thread or opener.id

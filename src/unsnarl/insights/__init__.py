@@ -1,15 +1,16 @@
 """What analysed messages add up to: conversations, their titles, and questions."""
 
-from unsnarl.insights.answers import Question, questions, with_questions
+from unsnarl.insights.answers import Question, questions
 from unsnarl.insights.grouping import Conversation, conversations, select
+from unsnarl.insights.ledger import Ledger
 from unsnarl.insights.titles import title
 
 __all__ = [
     "Conversation",
+    "Ledger",
     "Question",
     "conversations",
     "questions",
     "select",
     "title",
-    "with_questions",
 ]

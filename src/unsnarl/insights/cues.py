@@ -1,95 +1,110 @@
 """What a message does, told from its wording in English and Russian.
 
-Each function takes `wording(text)`. In other languages only question marks and emoji count.
+The patterns read lower-case prose. In other languages only question marks and emoji count.
 """
 
 import re
-from enum import IntEnum
-
-from unsnarl.insights.prose import GAP
-
-
-class Asking(IntEnum):
-    """How surely a message asks for help."""
-
-    NO = 0
-    #: A question or a complaint: a request if it opens a conversation, but usually not in a reply.
-    MAYBE = 1
-    #: Put to the room, or about the writer's own task: a request wherever it stands.
-    SURELY = 2
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
-_ANYONE = r"(?:any ?(?:one|body|1)|some ?(?:one|body|1))"
-_REQUEST = _any_of(
-    rf"\b(?:does|do|did|has|have|can|could|would|will|is|if) {_ANYONE}\b",
-    rf"\b{_ANYONE}(?: here| else| out there)? (?:knows?|have|got|help|familiar|tried|using|seen)\b",
-    r"\b(?:how|where) (?:do|can|could|would|should|does|might) (?:i|we|one)\b",
-    r"\bis there (?:an?y?|some) (?:\w+ ){0,2}way\b|\bis it possible\b",
-    r"\bany (?:\w+ )?(?:ideas?|suggestions?|tips?|hints?|clues?|pointers?|advice|recommendations?)\b",
-    r"\b(?:i|we) need (?:some |a little )?(?:help|advice)|\b(?:please|pl[sz]) help|\bhelp (?:me|please|pl[sz])\b",
-    r"\b(?:подскаж(?:ите|ет)|помогите|посоветуйте|нужна помощь)",
-    r"\bкто(?:-нибудь|-то)? (?:знает|сталкивался|пробовал|может)|\bкак (?:мне|можно)\b",
+def _phrases(*patterns: str) -> re.Pattern[str]:
+    """Each pattern starts at the start of a word. Testing that once is several times faster."""
+    return re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})")
+
+
+_ANYONE = r"(?:any|some?) ?(?:one|body|1)"
+_ONE = r"(?:i|we|one|people|folks|you guys)"
+
+#: Put to the room, or about the writer's own task.
+REQUEST = _phrases(
+    rf"(?:does|do|did|has|have|can|could|would|is) {_ANYONE}\b",
+    rf"(?:wondering|nice|great) if {_ANYONE}\b",
+    r"any ?(?:one|body|1)(?: here| else| out there)? "
+    r"(?:know|no how|have|had|has|got|can|help|familiar|tried|us[ei]|see|with|work|please|doing)",
+    rf"{_ANYONE} (?:help|please|pl[sz])\b",
+    rf"(?:how|where|what) (?:do|can|could|would|should|does|might) {_ONE}\b",
+    r"how i can\b|is there (?:an?y?|some) (?:\w+ ){0,2}way\b|is (?:it|this) possible\b",
+    r"any (?:\w+ )?(?:idea|suggestion|tip|hint|clue|pointer|advice|recommendation|thoughts|help)",
+    r"need (?:some |a little |a )?(?:help|advice|hand)\b|(?:please|pl[sz]) (?:help|advise|suggest)",
+    r"help (?:me|please|pl[sz]|needed|(?:would be )?appreciated)\b",
+    r"(?:подскаж(?:ите|ет)|помогите|посоветуйте|нужна помощь|нужен совет)",
+    r"кто(?:-нибудь|-то)? (?:знает|сталкивался|пробовал|может)|как (?:мне|можно)\b",
 )
-_QUESTION = _any_of(
-    r"[?？؟¿]",
-    r"(?:^|[.,!] )(?:how (?:to|do|can)|what(?:'?s| is| are)|why (?:is|does|do)|is there|can i)\b",
-    r"\b(?:i'?m|i am) (?:trying|looking|wondering|having|getting|unable|stuck)\b",
-    r"\bi (?:can'?t|cannot|need|want to|have an? (?:problem|issue))\b",
-    r"\b(?:doesn'?t|does not|won'?t|isn'?t|not) (?:work|start|boot|load)",
-    r"^(?:как|почему|где|можно ли|есть ли)\b|\bне (?:могу|работает|получается|запускается)",
+QUESTION_MARK = re.compile(r"[?？؟¿](?!\w+=)")
+#: The word order of a question, for people who leave out the mark.
+QUESTION_FORM = re.compile(
+    r"(?:^|[.,!:] |\b(?:hi|hey|hello|guys|all|so|btw) )(?:"
+    r"(?:how|where) (?:to|do|can)|(?:what|which|where|why)(?:'?s| is| are| does| do| would)"
+    r"|(?:is|are) there|(?:can|should|do) (?:i|we)|как|почему|где|можно ли|есть ли)\b"
 )
-_SOCIAL = _any_of(
-    r"\bhow(?: are| r|'?s| is| was) (?:you|u|ya|it going|every\w+|things|life|your (?:day|weekend))\b",
-    r"\bwhat'?s up\b|\bguess what\b|\bwho knew\b|\bwho cares\b|\b(?:right|eh|huh|amirite)\?",
-    r"\bкак (?:дела|жизнь|настроение)",
+#: The writer is stuck.
+TROUBLE = _phrases(
+    r"(?:i'?m|i am|we'?re|we are) (?:trying|looking for|wondering|having|unable|stuck|curious)",
+    r"i (?:can'?t|cannot|can not) (?!wait|believe|say|help|remember|tell|think)",
+    r"(?:i|we)(?: have|'?ve| got|'?ve got) (?:an? |some )?(?:\w+ )?(?:problem|issue|trouble)",
+    r"(?:get|gets|getting|got|gives?|throws?|seeing)(?: \w+){0,3} (?:error|exception)\b",
+    r"(?:doesn'?t|does not|won'?t|will not|isn'?t|is not|stopped|unable to|fails? to) "
+    r"(?:work|start|boot|load|detect|install|connect|open|run|build|compile)",
+    r"not working|keeps (?:crash|fail|freez|dropp|disconnect)|it (?:fails|crashes|hangs)\b",
+    r"i was wondering|i wonder if",
+    r"не (?:могу|работает|получается|запускается|открывается)|выдает ошибку|перестал",
 )
-_SAME_HERE = _any_of(
-    r"^\W*(?:\+1|same|me too|ditto|following|bump)\W*$|\bsame (?:here|problem|issue|question|error)\b",
-    r"\b(?:no idea|no clue|dunno|(?:don'?t|do not) know)\W*(?:sorry\W*)?$",
-    r"\bта же (?:проблема|ошибка)|\bу меня (?:тоже|то же|так ?же)|^\W*не знаю\W*$",
+#: Questions that want no information: small talk, rhetoric, offers and tags.
+SOCIAL = _phrases(
+    r"how(?: are| r|'?s|'?re| is| was| have) "
+    r"(?:you|u|ya|y'?all|we|it going|every\w+|things|life|(?:your|the) (?:day|week\w*))\b",
+    r"what'?s (?:up|happening|new|going on)(?! with| in| here)|guess what|who (?:knew|cares|knows\?)",
+    r"(?:right|eh|huh|amirite|isn'?t it|why not|who else|you there|u there)\?",
+    r"how (?:cool|awesome|great|hard|crazy) (?:is|can)|what could (?:possibly )?go wrong",
+    r"(?:are you|you) kidding|can you believe|(?:anyone|who'?s|who is) (?:up|in|down) for\b",
+    r"(?:anyone|anybody|who) wants? (?!to help)",
+    r"как (?:дела|жизнь|настроение|выходные)|кто бы мог подумать",
 )
-_SOLVED = _any_of(
-    r"\b(?:that|this|it) (?:worked|works|did it|did the trick|fixed|solved|helped|was it)\b",
-    r"\b(?:works|working|fixed|solved) now\b|\b(?:figured|sorted|worked) it out\b",
-    r"\b(?:fixed|solved|found) it\b|\bgot it working\b|\bnever ?mind\b|\bnvm\b|^\W*(?:solved|fixed)\b",
-    r"\b(?:заработало|помогло|получилось|сработало|разобрал(?:ся|ась)|решено|починил)",
+ABOUT_WRITER = _phrases(r"(?:i|i'?m|i'?ve|my|me|we|our|я|мне|меня|мой|моя|нас)\b")
+ABOUT_READER = _phrases(r"(?:you|your|u|ur|ты|тебя|вы|вас|ваш\w*)\b(?! guys| all| folks)")
+GREETING = re.compile(r"(?:hi+|hey|hello|good \w+|привет|всем привет|добрый|здравствуйте)\b")
+BUMP = _any_of(
+    r"^\W*(?:so |still )?(?:any ?(?:one|body)|no ?(?:one|body)|bump|ping|help|please|ап|никто)\b",
+    r"^\W*(?:any \w+|кто-нибудь)\W*$|^\?+$",
 )
-_THANKS = _any_of(r"\b(?:thanks?|thx|thanx|ty|cheers|спасибо|спс|благодарю)\b|🙏")
-_NOT_YET = _any_of(
-    r"[?？؟]|n'?t\b|\b(?:not|no luck|still|but|anyway|if|will|i'?ll|try|in advance)\b",
+#: A reply that shares the problem or the ignorance, or only tells the asker how to behave.
+NO_HELP = _any_of(
+    r"^\W*(?:\+1|same|me too|ditto|following|bump|good question|dunno|не знаю)\W*$",
+    r"\bsame (?:here|for me|(?:\w+ )?(?:problem|issue|question|error)|thing (?:here|happen))",
+    r"\b(?:i'?d|would|i) (?:also )?(?:like|love|want) to know\b|\b(?:also|too) (?:wonder|interested)",
+    r"\b(?:seeing|getting|having|get|have|wondering) (?:this|that|it) (?:too|as well)\b",
+    r"\b(?:no idea|no clue|(?:don'?t|do not) know)\W*(?:sorry\W*)?$",
+    r"\b(?:та|такая|тот|такой) же (?:проблема|ошибка|вопрос)|\bу меня (?:тоже|то же|так ?же)",
+    r"^!(?:enter|repeat|patience|ask|anyone|help|caps|language|ohmy)\b|\bjust ask\b|\bask away\b",
+    r"^\W*(?:(?:hi+|hey|hello|welcome|lol|ha(?:ha)+|hm+|привет|there|all)\W*)*$",
+)
+#: In a reply that shares the problem, the sign that it also has a way out.
+REMEDY = _phrases(
+    r"(?:try|fixed|solved|workaround|had to|turned out|you (?:can|need)|помогло|попробуй)"
+)
+SUCCESS = _any_of(
+    r"\b(?:that|this|it) (?:worked|works(?! fine| on| in| when| with| for)|did it|did the trick)",
+    r"\b(?:that|this|it) (?:fixed|solved|helped|was it)\b|\b(?:works|working|fixed|solved) now\b",
+    r"\b(?:figured|sorted|worked) (?:it|this|that) out|\b(?:fixed|solved|found) (?:it|the \w+)\b",
+    r"\bgot it (?:working|to work)|\bnever ?mind\b|\bnvm\b|\banswer(?:ed|ing)? my own\b",
+    r"^\W*(?:(?:ah|oh|ok|alright)\W+)?(?:solved|fixed|worked|works|i found|there we go)\b",
+    r"\b(?:заработало|помогло|получилось|сработало|разобрал(?:ся|ась)|решено|починил|отбой)",
+)
+THANKS = _any_of(r"\b(?:thanks?|thx|thanx|ty|cheers|спасибо|спс|благодарю)\b|🙏")
+#: Takes the success or the thanks back, or puts it off.
+RESERVATION = _any_of(
+    r"[?？؟]|\b(?:does|did|is|wo|ca)n'?t\b|\bi'?ll\b",
+    r"\b(?:not|no luck|still|but|anyway|though|before|if|will|try|in advance)\b",
     r"\b(?:не|но|если|заранее|попробую)\b",
 )
+RELAPSE = _phrases(
+    r"still\b|spoke too soon|it'?s back|(?:did|does)n'?t (?:work|help)|все равно|опять"
+)
 
-
-def wording(own_words: str) -> str:
-    """Prose in the form that the cues read."""
-    return " ".join(own_words.replace(GAP, " ").lower().replace("ё", "е").split())
-
-
-def asking(words: str) -> Asking:
-    """
-    >>> [asking(words).name for words in ("how do i log in", "which version?", "how are you?")]
-    ['SURELY', 'MAYBE', 'NO']
-    """
-    if _REQUEST.search(words):
-        return Asking.SURELY
-    return Asking.MAYBE if _QUESTION.search(words) and not _SOCIAL.search(words) else Asking.NO
-
-
-def only_sympathizes(words: str) -> bool:
-    """Whether a reply shares the problem, or the ignorance, and offers nothing."""
-    return bool(_SAME_HERE.search(words))
-
-
-def reports_success(words: str) -> bool:
-    """Whether the asker says that the problem is gone."""
-    return bool(_SOLVED.search(words)) and not _NOT_YET.search(words)
-
-
-def thanks(words: str) -> bool:
-    """Whether the asker thanks someone, with no reservation."""
-    return bool(_THANKS.search(words)) and not _NOT_YET.search(words)
+#: Reactions with which communities mark a question as done.
+DONE_REACTIONS = frozenset(
+    {"✅", "✔", "✔️", "☑️", "white_check_mark", "heavy_check_mark", "check", "check_mark", "solved"}
+)

@@ -26,9 +26,6 @@ class Conversation(msgspec.Struct, frozen=True, kw_only=True):
     end: datetime | None
     #: Where each message stood in the input, from 0.
     positions: list[int]
-    #: How many of the messages, from the first, came long enough before the export's end
-    #: for silence after them to mean something.
-    settled: int
 
 
 def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
@@ -39,7 +36,7 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
     """
     with spooled(results) as spool:
         for rows in spool.by_conversation():
-            yield _gather(rows, spool.horizon)
+            yield _gather(rows)
 
 
 def select(
@@ -47,8 +44,8 @@ def select(
 ) -> Iterator[Analyzed]:
     """Keep, in order, every message of each conversation that has one in [since, until).
 
-    A conversation with no times at all is in no period. A question keeps the status that it has
-    in the whole export, however close to `until` it was asked.
+    A conversation with no times at all is in no period. A question just before `until` does not
+    become "too recent" for being near the cut.
     """
     if since is None and until is None:
         yield from results
@@ -58,14 +55,15 @@ def select(
         for row in spool.touching(since, until):
             cut.add(row.result.message)
         for _, rank, result in spool.touching(since, until):
-            rank_in_cut = ranks.add(result.message)
-            if spool.horizon.outlasts(result, rank) and not cut.outlasts(result, rank_in_cut):
+            channel, time = result.message.channel, result.message.time
+            is_near_cut = not cut.outlasts(channel, ranks.add(result.message), time)
+            if is_near_cut and spool.horizon.outlasts(channel, rank, time):
                 yield Analyzed(result.message, (*result.annotations, Outlasted()))
             else:
                 yield result
 
 
-def _gather(rows: list[Row], horizon: Horizon) -> Conversation:
+def _gather(rows: list[Row]) -> Conversation:
     results = [row.result for row in rows]
     messages = [result.message for result in results]
     times = [message.time for message in messages if message.time]
@@ -79,5 +77,4 @@ def _gather(rows: list[Row], horizon: Horizon) -> Conversation:
         start=min(times, default=None),
         end=max(times, default=None),
         positions=[row.position for row in rows],
-        settled=sum(horizon.outlasts(row.result, row.rank) for row in rows),
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
-from unsnarl.types import Analyzed, Annotation, Message
+from unsnarl.types import Annotation, Message
 
 #: A message has had its chance of a reply once the export goes on for this long after it,
 PATIENCE = timedelta(hours=24)
@@ -33,11 +33,8 @@ class Horizon:
             self._lengths[message.channel] += 1
         return self._lengths[message.channel]
 
-    def outlasts(self, result: Analyzed, rank: int) -> bool:
+    def outlasts(self, channel: str | None, rank: int, time: datetime | None) -> bool:
         """Whether the stream went on for long enough after a message to show its replies."""
-        message = result.message
-        return (
-            self._lengths[message.channel] - rank >= SCROLLBACK
-            or bool(message.time and self._end and self._end - message.time >= PATIENCE)
-            or Outlasted() in result.annotations
-        )
+        if self._lengths[channel] - rank >= SCROLLBACK:
+            return True
+        return bool(time and self._end and self._end - time >= PATIENCE)

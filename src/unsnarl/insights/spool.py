@@ -57,6 +57,9 @@ class Spool:
             until.timestamp() if until else inf,
         )
 
+    def at(self, position: int) -> Analyzed:
+        return next(self._rows("position = ?", position)).result
+
     def _rows(self, condition: str, *values: object) -> Iterator[Row]:
         query = f"SELECT position, rank, body FROM rows WHERE {condition} ORDER BY position"
         for position, rank, body in self._database.execute(query, values):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from unsnarl.insights import Conversation, Question, conversations, with_questions
+from unsnarl.insights import Conversation, Ledger, conversations
 from unsnarl.types import Analyzed, Link, Receipt
 
 MAX_MESSAGES = 250_000
@@ -44,7 +44,6 @@ class _Entry(NamedTuple):
     title: str
     rows: list[_Row]
     characters: int
-    questions: list[dict[str, Any]]
 
 
 class _Latest:
@@ -79,13 +78,14 @@ def contents(
     results: Iterable[Analyzed], receipt: Receipt | None, max_messages: int
 ) -> dict[str, Any]:
     """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
-    latest, total = _Latest(max_messages), 0
-    for conversation, questions in with_questions(conversations(results)):
+    latest, ledger, total = _Latest(max_messages), Ledger(), 0
+    for conversation in conversations(ledger.watch(results)):
         total += len(conversation.messages)
-        latest.add(_entry(conversation, questions, max_messages))
+        latest.add(_entry(conversation, max_messages))
     entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
     channels: dict[str | None, int] = defaultdict(count().__next__)
     people: dict[str | None, int] = defaultdict(count().__next__)
+    kept = {row.position for entry in entries for row in entry.rows}
     until = latest.dropped_until[0]
     return {
         "conversations": [
@@ -101,7 +101,7 @@ def contents(
         ],
         "channels": list(channels),
         "people": list(people),
-        "questions": [question for entry in entries for question in entry.questions],
+        "questions": [each._asdict() for each in ledger.outcomes() if each.asked in kept],
         "leftOut": {
             "messages": total - latest.messages,
             "conversations": latest.dropped,
@@ -113,7 +113,7 @@ def contents(
     }
 
 
-def _entry(conversation: Conversation, questions: list[Question], max_messages: int) -> _Entry:
+def _entry(conversation: Conversation, max_messages: int) -> _Entry:
     ids = (result.message.id for result in conversation.messages)
     places = dict(zip(ids, conversation.positions, strict=True))
     rows: list[_Row] = []
@@ -124,20 +124,9 @@ def _entry(conversation: Conversation, questions: list[Question], max_messages: 
             break
         rows.append(row)
         characters += len(row.text)
-    asked = [
-        {
-            "asked": places[question.asked.message.id],
-            "status": question.status,
-            "reason": question.reason,
-            "answer": places.get(question.answer.message.id) if question.answer else None,
-            "wait": None if question.wait is None else max(question.wait.total_seconds(), 0),
-            "bumps": question.bumps,
-        }
-        for question in questions
-    ]
     end = conversation.end.timestamp() if conversation.end else -inf
     last_active = (end, conversation.positions[-1])
-    return _Entry(last_active, conversation.channel, conversation.title, rows, characters, asked)
+    return _Entry(last_active, conversation.channel, conversation.title, rows, characters)
 
 
 def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:

@@ -38,7 +38,6 @@ export function openArchive(data) {
 
   for (const record of data.questions) {
     const asked = messageAt.get(record.asked);
-    if (!asked) continue;
     asked.question = { ...record, asked, answer: messageAt.get(record.answer) ?? null };
     asked.conversation.questions.push(asked.question);
     if (asked.question.answer) asked.question.answer.isAnswer = true;

@@ -1,0 +1,1 @@
+"""How right the list of unanswered questions is, against model-labelled logs."""

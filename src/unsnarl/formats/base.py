@@ -73,8 +73,17 @@ class Reading:
         self.receipt = Receipt() if receipt is None else receipt
         #: Channels that an export lists, with or without messages.
         self.channels: set[str] = set()
+        #: Ids of channels and authors to their names, for exports that may give the name later.
+        self.names: dict[str, str] = {}
+        #: Called once every file has been read.
+        self.at_end: list[Callable[[], None]] = []
+        self._channel_ids: dict[str, str] = {}
         self._shared: dict[object, Any] = {}
         self._tallies: dict[str, tuple[int, int]] = {}
+
+    def again(self) -> "Reading":
+        """For a second look at a file, which must not count its faults twice."""
+        return Reading(self.options)
 
     def shared(self, key: object, make: Callable[[], _T]) -> _T:
         """A value that is made once for all files, such as an export's member list."""
@@ -82,6 +91,10 @@ class Reading:
             self._shared[key] = make()
         value: _T = self._shared[key]
         return value
+
+    def channel_name(self, name: str, id: str) -> str:
+        """A channel's name, with its id added if another channel already has that name."""
+        return name if self._channel_ids.setdefault(name, id) == id else f"{name} ({id})"
 
     def each(
         self,

@@ -8,7 +8,6 @@ from typing import IO
 from unsnarl.errors import InputError
 from unsnarl.formats import limits
 
-#: For formats that a program writes.
 UTF8 = "utf-8-sig"
 _BLOCK = 1 << 16
 

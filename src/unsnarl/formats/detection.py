@@ -17,7 +17,7 @@ _ADVICE = {
         b"\xfd7zxz",
         b"7z\xbc\xaf",
         b"rar!",
-    ): "Unpack it first: only zip, gzip and zstd are read.",
+    ): "Unpack it first: only zip, tar, gzip and zstd are read.",
     (b"sqlite format",): "It is a database. Export its messages as CSV.",
     (b"%pdf",): "It is a PDF. Export the chat again, as JSON or text.",
 }
@@ -51,11 +51,12 @@ def identify_all(
             owners.setdefault(folder, set()).add(format.name)
         file.forget()
 
-    chosen, unknown = [], []
+    chosen, unknown, uploads = [], [], []
     for file, result in found.items():
         owner = next((owners[folder] for folder in file.path.parents if folder in owners), None)
         if owner is not None and not (isinstance(result, Format) and result.name in owner):
-            reading.tally("Other files of the export, such as member lists and uploads")
+            if isinstance(result, Format) and file.size > len("[]\r\n"):
+                uploads.append(file)
         elif isinstance(result, InputError):
             raise result
         elif result:
@@ -71,10 +72,15 @@ def identify_all(
             + (_name_a_format(formats) if files else "It is empty.")
         )
     if unknown:
-        names = ", ".join(file.path.name for file in unknown[:_NAMES_SHOWN])
-        more = f" and {len(unknown) - _NAMES_SHOWN:,} more" if unknown[_NAMES_SHOWN:] else ""
-        reading.note(f"{name}: not read, as no known format: {names}{more}")
+        reading.note(f"{name}: not read, being in no known format: {_some_names(unknown)}")
+    if uploads:
+        reading.note(f"{name}: taken for uploads, and read only if named: {_some_names(uploads)}")
     return chosen
+
+
+def _some_names(files: list[File]) -> str:
+    more = f" and {len(files) - _NAMES_SHOWN:,} more" if files[_NAMES_SHOWN:] else ""
+    return ", ".join(file.path.name for file in files[:_NAMES_SHOWN]) + more
 
 
 def _detect(file: File, formats: Sequence[Format], reading: Reading) -> Format | None:
@@ -83,8 +89,6 @@ def _detect(file: File, formats: Sequence[Format], reading: Reading) -> Format |
 
 def _advice(file: File, formats: Sequence[Format]) -> str:
     start = file.start[:300].lstrip(b" \t\r\n\xef\xbb\xbf").lower()
-    if file.start[257:262] == b"ustar":
-        return "It is a tar archive. Unpack it, then give the folder."
     for signatures, advice in _ADVICE.items():
         if start.startswith(signatures):
             return advice

@@ -1,13 +1,14 @@
 """Turn an input (a file, a folder, a zip or standard input) into files that readers can open."""
 
-import codecs
+import json
 import os
 import re
 import shutil
 import sys
+import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property, partial
 from itertools import islice
@@ -46,19 +47,19 @@ class File:
         self._archive = archive
 
     @property
-    def in_zip(self) -> bool:
+    def in_archive(self) -> bool:
         return self._archive is not None
 
     def open(self) -> IO[bytes]:
         return compression.open_unpacked(self.open_raw, self.name, self.size)
 
     def text(
-        self, encoding: str = decoding.UTF8, errors: str = "strict"
+        self, encoding: str | None = None, errors: str = "strict"
     ) -> AbstractContextManager[IO[str]]:
-        """Open it as text. The user's `--encoding` overrides `encoding`."""
-        return decoding.as_text(self.open(), self.name, self._encoding or encoding, errors)
+        """Open it as text: by default in Unicode, as programs write it."""
+        return decoding.as_text(self.open(), self.name, encoding or self._unicode, errors)
 
-    def lines(self, encoding: str = decoding.UTF8, errors: str = "strict") -> Iterator[str]:
+    def lines(self, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
         """Its lines, as `decoding.split_lines` gives them."""
         with self.text(encoding, errors) as text:
             yield from decoding.split_lines(text, self.name)
@@ -87,7 +88,11 @@ class File:
     @cached_property
     def head(self) -> str:
         """Its first lines, for detection."""
-        return codecs.decode(self.start, self.encoding, "replace").lstrip("\ufeff")
+        return self.start.decode(self._unicode, "replace").lstrip("\ufeff")
+
+    @property
+    def _unicode(self) -> str:
+        return self._encoding or json.detect_encoding(self.start)
 
     @cached_property
     def outline(self) -> frozenset[str]:
@@ -149,10 +154,19 @@ def _open(path: Path) -> IO[bytes]:
 
 def _copy_of(pipe: IO[bytes], name: str, encoding: str | None, stack: ExitStack) -> File:
     """A pipe can be read only once, and detection and some readers need more."""
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="unsnarl-"))) / "input"
+    path = _scratch_folder(stack) / "input"
+    opener = _copy(pipe, path)
+    return File(name, PurePosixPath(), opener, path.stat().st_size, encoding, {})
+
+
+def _scratch_folder(stack: ExitStack) -> Path:
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="unsnarl-")))
+
+
+def _copy(data: IO[bytes], path: Path) -> compression.Opener:
     with path.open("wb") as copy:
-        shutil.copyfileobj(pipe, copy)
-    return File(name, PurePosixPath(), partial(_open, path), path.stat().st_size, encoding, {})
+        shutil.copyfileobj(data, copy)
+    return partial(_open, path)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -166,7 +180,9 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _members(file: File, encoding: str | None, stack: ExitStack) -> list[File] | None:
-    """The files in a zip, read in place; None if it is not a zip."""
+    """The files in an archive, or None if it is not one. A zip is read in place."""
+    if file.path.suffix.lower() in (".tar", ".tgz"):
+        return _tar_members(file, encoding, stack)
     with file.open_raw() as data:
         if data.read(4) not in (b"PK\3\4", b"PK\5\6") or file.path.suffix.lower() in _DOCUMENTS:
             return None
@@ -175,19 +191,49 @@ def _members(file: File, encoding: str | None, stack: ExitStack) -> list[File] |
     except compression.DAMAGE as error:
         raise compression.unreadable(file.name, error) from None
     limits.check_unpacked(file.name, sum(info.file_size for info in archive.infolist()), file.size)
+    entries = [
+        (_member_name(info), partial(archive.open, info), info.file_size)
+        for info in archive.infolist()
+    ]
+    return _inside(file, entries, encoding)
+
+
+def _tar_members(file: File, encoding: str | None, stack: ExitStack) -> list[File]:
+    """A packed tar can only be read from its start, so its files are copied out, by number."""
+    folder = _scratch_folder(stack)
+    entries = []
+    try:
+        with file.open() as data, tarfile.open(fileobj=data, mode="r|", errors="replace") as tar:
+            for number, info in enumerate(tar):
+                if info.isfile() and not info.issparse() and (member := tar.extractfile(info)):
+                    entries.append((info.name, _copy(member, folder / str(number)), info.size))
+    except tarfile.TarError as error:
+        raise compression.unreadable(file.name, error) from None
+    return _inside(file, entries, encoding)
+
+
+def _inside(
+    archive: File, entries: Iterable[tuple[str, compression.Opener, int]], encoding: str | None
+) -> list[File]:
     members: dict[PurePosixPath, File] = {}
-    files = []
-    for info in sorted(archive.infolist(), key=lambda each: _natural(each.filename)):
-        inner = _member_name(info)
-        if not inner.endswith("/") and not any(map(_is_litter, inner.split("/"))):
-            name, opener = f"{file.name}/{inner}", partial(archive.open, info)
-            files.append(File(name, file.path / inner, opener, info.file_size, encoding, members))
-    members.update((each.path, each) for each in files)
+    files = [
+        File(
+            f"{archive.name}/{name}",
+            archive.path / name.lstrip("/"),
+            opener,
+            size,
+            encoding,
+            members,
+        )
+        for name, opener, size in sorted(entries, key=lambda entry: _natural(entry[0]))
+        if not name.endswith("/") and not any(map(_is_litter, name.split("/")))
+    ]
+    members.update((file.path, file) for file in files)
     return files
 
 
 def _member_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename.replace("\\", "/").lstrip("/")
+    name = info.filename.replace("\\", "/")
     if not name.isascii() and not info.flag_bits & 0x800:
         import ftfy
 

@@ -19,6 +19,9 @@ Built = Record | Iterable[Record] | None
 Repair = Callable[[str], str]
 Rows = Iterator[tuple[int, Any]]
 
+#: The key under which `arrays` says which array it has come to.
+PATH = "."
+
 _BLOCK = 1 << 16
 _SCALARS = {"string", "number", "boolean", "null"}
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -61,13 +64,29 @@ def is_lines(file: File) -> bool:
     )
 
 
-def read_values(file: File, reading: Reading, build: Callable[[Any], Built]) -> Iterator[Record]:
-    """Build records from JSON Lines, a JSON array, or objects that follow one another."""
-    unit = "line" if is_lines(file) else "record"
-    return reading.each(file.name, values(file, reading), build, unit)
+def read_values(
+    file: File,
+    reading: Reading,
+    build: Callable[[Any], Built],
+    split: Callable[[Any], Iterable[Any]] | None = None,
+) -> Iterator[Record]:
+    """Build records from a file's `values`. `split` finds the records in one that has several."""
+    rows = values(file, reading)
+    if split:
+        rows = ((number, part) for number, value in rows for part in split(value))
+    return reading.each(file.name, rows, build, "line" if is_lines(file) else "record")
+
+
+def shaped_like(file: File, keys: str, *places: str) -> bool:
+    """Whether the objects at one of some paths (empty for the top) have all of `keys`."""
+    return any(
+        all(f"{place}.{key}".lstrip(".") in file.outline for key in keys.split())
+        for place in places
+    )
 
 
 def values(file: File, reading: Reading) -> Rows:
+    """The values of JSON Lines, of a JSON array, or of objects that follow one another."""
     if is_lines(file):
         return line_values(file.lines(reading.encoding_of(file)), file.name, reading)
     return items(
@@ -91,7 +110,7 @@ def line_values(lines: Iterable[str], name: str, reading: Reading) -> Rows:
         raise truncated(name)
 
 
-def items(file: File, path: str = "item", encoding: str = "utf-8-sig", start: str = "") -> Rows:
+def items(file: File, path: str = "item", encoding: str | None = None, start: str = "") -> Rows:
     """The values at one path of a document, numbered. All before the character `start` is cut."""
     import ijson
 
@@ -101,7 +120,16 @@ def items(file: File, path: str = "item", encoding: str = "utf-8-sig", start: st
 
 def load(file: File) -> Any:
     """A whole document that is small enough to hold."""
-    return [value for _, value in items(file, "")][0]
+    documents = [value for _, value in items(file, "")]
+    return documents[0]
+
+
+def listed(file: File, shape: type[_T], rows: Rows) -> list[_T]:
+    """One of an export's lists, such as its members. Messages cannot be read right without it."""
+    try:
+        return [msgspec.convert(row, shape, strict=False) for _, row in rows]
+    except msgspec.ValidationError as error:
+        raise InputError(f"{file.name} is damaged: {error}. Export it again.") from None
 
 
 def arrays(
@@ -117,7 +145,7 @@ def arrays(
     for index, (fields, rows) in enumerate(_arrays(file, wanted, repair)):
         if needs and needs not in fields:
             complete = complete or [each for each, _ in _arrays(file, wanted, repair)]
-        yield (complete[index] if complete else fields), rows
+        yield (complete[index] | fields if complete else fields), rows
 
 
 def _arrays(
@@ -133,7 +161,7 @@ def _arrays(
     owners = {path.rpartition(".")[0] for path in paths}
     owner = ""
     fields: dict[str, Any] = {}
-    with _document(file, file.encoding, repair) as data:
+    with _document(file, None, repair) as data:
         events = ijson.parse(data, use_float=True, multiple_values=True)
         for path, event, value in events:
             if event == "start_map" and path in owners:
@@ -142,6 +170,7 @@ def _arrays(
                 fields[path.removeprefix(owner)] = value
             elif event == "start_array" and path in paths:
                 inside = iter(events.__next__, (path, "end_array", None))
+                fields[PATH] = path
                 yield fields, rows(path)
                 for _ in inside:
                     pass
@@ -149,7 +178,7 @@ def _arrays(
 
 @contextmanager
 def _document(
-    file: File, encoding: str, repair: Repair | None, start: str = ""
+    file: File, encoding: str | None, repair: Repair | None, start: str = ""
 ) -> Iterator["_Checked"]:
     with file.text(encoding) as text, _explained(file):
         while start and text.read(1) not in (start, ""):

@@ -106,6 +106,8 @@ def _read(
                 else:
                     chosen = [(files[0], detection.identify(files[0], formats, reading))]
                 _take(name, chosen, spool, reading)
+        for finish in reading.at_end:
+            finish()
         _check_channels(reading)
         yield from _select(spool, reading)
     if not reading.receipt.messages:
@@ -132,10 +134,10 @@ def _take(name: str, files: list[tuple[File, Format]], spool: Spool, reading: Re
 
 
 def _check_channels(reading: Reading) -> None:
-    known = {_channel_key(channel) for channel in reading.channels}
+    names = sorted({reading.names.get(channel, channel) for channel in reading.channels})
+    known = {_channel_key(name) for name in names}
     for wanted in reading.options.channels:
         if _channel_key(wanted) not in known:
-            names = sorted(reading.channels)
             listed = ", ".join(names[:_CHANNELS_SHOWN]) + (
                 ", ..." if names[_CHANNELS_SHOWN:] else ""
             )

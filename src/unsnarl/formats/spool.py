@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from unsnarl.errors import InputError
 from unsnarl.formats import limits
 from unsnarl.formats.base import Change, Format, Reading, Record
-from unsnarl.formats.times import iso
+from unsnarl.formats.times import edit_mark
 from unsnarl.types import Message
 
 _SCHEMA = """
@@ -61,6 +61,7 @@ class Spool:
             self._insert(keys, bodies)
 
     def __iter__(self) -> Iterator[Message]:
+        names = self._reading.names
         with _disk_errors():
             self._db.execute("CREATE INDEX by_id ON messages (id)")
             self._drop_repeats()
@@ -70,7 +71,7 @@ class Spool:
                 "SELECT body FROM messages CROSS JOIN bodies ON bodies.rowid = messages.rowid"
                 " ORDER BY place, messages.rowid"
             ):
-                yield _decode(body)
+                yield _named(_decode(body), names) if names else _decode(body)
 
     def _insert(self, keys: list[tuple[str, float, int]], bodies: list[tuple[bytes]]) -> None:
         self._db.executemany("INSERT INTO messages VALUES (?, ?, ?)", keys)
@@ -84,6 +85,8 @@ class Spool:
             if isinstance(record, Change):
                 row = record.id, record.source, record.deleted, _encode(record)
                 self._db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", row)
+                if record.deleted or record.text is not None or record.reaction:
+                    self._reading.tally("Records that edit, delete or react to a message")
             else:
                 if record.channel is not None:
                     channels.add(record.channel)
@@ -94,27 +97,33 @@ class Spool:
         repeated = self._db.execute("SELECT id FROM messages GROUP BY id HAVING count(*) > 1")
         self._db.execute("CREATE TABLE dropped (row INTEGER PRIMARY KEY)")
         for (id,) in repeated:
-            kept: dict[object, tuple[int, Message]] = {}
-            copies = self._with_id(id).fetchall()
-            local = any(local_id for _, local_id, _ in copies)
-            for row, _, body in copies:
-                copy = _decode(body)
-                key = (copy.channel, copy.person) if local else None
-                first_row, best = kept.setdefault(key, (row, copy))
-                if row != first_row:
-                    self._reading.receipt.repeats += 1
-                    self._reading.tally(
-                        "Repeated ids with other text, of which the latest edit was kept",
-                        copy.text != best.text,
-                    )
-                    self._db.execute("INSERT INTO dropped VALUES (?)", (row,))
-                    if _edited(copy) >= _edited(best):
-                        kept[key] = first_row, copy
-                        self._update(first_row, copy)
-            self._reading.tally(
-                "Ids that different messages share, all of which were kept", len(kept) > 1
-            )
+            self._merge_copies(id)
         self._db.execute("DELETE FROM messages WHERE rowid IN dropped")
+
+    def _merge_copies(self, id: str) -> None:
+        copies = self._with_id(id).fetchall()
+        local = any(local_id for _, local_id, _ in copies)
+        first_rows: dict[object, int] = {}
+        kept: dict[int, Message] = {}
+        for row, _, body in copies:
+            copy = _decode(body)
+            # Two servers can use one id, and two tables often do. That must not cost a message.
+            signs = (
+                [(copy.channel, copy.person, copy.time)] if local else [copy.person, (copy.time,)]
+            )
+            first = min(first_rows.setdefault(sign, row) for sign in signs)
+            first_rows.update(dict.fromkeys(signs, first))
+            best = kept.setdefault(first, copy)
+            if row != first:
+                self._reading.receipt.repeats += 1
+                self._reading.tally(
+                    "Repeats with other text (the latest edit was kept)", copy.text != best.text
+                )
+                self._db.execute("INSERT INTO dropped VALUES (?)", (row,))
+                if _edited(copy) >= _edited(best):
+                    kept[first] = copy
+                    self._update(first, copy)
+        self._reading.tally("Ids that different messages share (all were kept)", len(kept) > 1)
 
     def _apply_changes(self) -> None:
         rows = self._db.execute(
@@ -181,6 +190,15 @@ def _in_log_order(messages: Iterable[Message]) -> Iterator[tuple[float, Message]
         yield place, notice
 
 
+def _named(message: Message, names: dict[str, str]) -> Message:
+    channel, author = message.channel, message.author
+    return replace(
+        message,
+        channel=channel and names.get(channel, channel),
+        author=author and names.get(author, author),
+    )
+
+
 def _edited(message: Message) -> float:
     try:
         return datetime.fromisoformat(message.meta["edited"]).timestamp()
@@ -194,7 +212,7 @@ def _changed(message: Message, changes: list[Change]) -> Message:
             if change.edited is None:
                 message = replace(message, text=change.text)
             elif change.edited.timestamp() >= _edited(message):
-                meta = message.meta | {"edited": iso(change.edited)}
+                meta = message.meta | edit_mark(change.edited)
                 message = replace(message, text=change.text, meta=meta)
         if change.reaction is not None:
             count = message.reactions.get(change.reaction, 0) + 1
@@ -202,7 +220,8 @@ def _changed(message: Message, changes: list[Change]) -> Message:
         if change.root is not None and message.root is None:
             message = replace(message, root=change.root)
         if change.reply_count is not None:
-            count = max(change.reply_count, message.meta.get("reply_count", 0))
+            stated = message.meta.get("reply_count")
+            count = max(change.reply_count, stated if isinstance(stated, int) else 0)
             message = replace(message, meta=message.meta | {"reply_count": count})
     return message
 

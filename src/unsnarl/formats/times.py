@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats.base import DamagedError, Reading
@@ -46,9 +47,9 @@ def from_epoch(number: float) -> datetime:
     )
 
 
-def iso(time: datetime) -> str:
-    """A UTC time as it is written in `meta`."""
-    return time.isoformat().replace("+00:00", "Z")
+def edit_mark(time: datetime | None) -> dict[str, Any]:
+    """The `meta` of a message that was edited, by which the latest of its copies is known."""
+    return {"edited": time.isoformat().replace("+00:00", "Z")} if time else {}
 
 
 def hour_of_day(hour: int, afternoon: bool | None) -> int:

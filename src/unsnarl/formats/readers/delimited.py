@@ -38,7 +38,8 @@ class Header(msgspec.Struct, frozen=True):
 def find_header(file: File, options: ReadOptions) -> Header | None:
     """The line and separator that give the most columns we know."""
     headers = []
-    lines = islice(io.StringIO(file.head, newline=""), _TITLE_LINES)
+    head = file.start.decode(file.encoding, "replace").lstrip("\ufeff")
+    lines = islice(io.StringIO(head, newline=""), _TITLE_LINES)
     filled = [
         (number, line) for number, line in enumerate(lines) if line.strip() and len(line) < 10_000
     ]
@@ -56,8 +57,10 @@ def find_header(file: File, options: ReadOptions) -> Header | None:
     return max(headers, key=lambda h: (len(h.fields), -h.line, len(h.names)), default=None)
 
 
-def rows(file: File, header: Header, reading: Reading) -> Iterator[tuple[int, dict[str, str]]]:
-    """The filled cells of each row below the header, by column, with the row's first line."""
+def rows(
+    file: File, header: Header, reading: Reading
+) -> Iterator[tuple[int, dict[str, str | None]]]:
+    """Each row below the header, with its first line's number. An empty cell is None."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     names, width = header.names, len(header.names)
     text_column = header.fields["text"]
@@ -92,7 +95,7 @@ def rows(file: File, header: Header, reading: Reading) -> Iterator[tuple[int, di
             if row and (
                 width == 1 or row.get(text_column) != text_column or cells[1:] != names[1:]
             ):
-                yield number, dict.fromkeys(names) | row  # type: ignore[misc]
+                yield number, dict.fromkeys(names) | row
 
 
 class _Lines:

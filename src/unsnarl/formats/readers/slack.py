@@ -7,15 +7,14 @@ from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct
 
-from unsnarl.errors import InputError
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import Change, DamagedError, Format, Reading, Record
 from unsnarl.formats.files import File
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers.slack_text import Markup
-from unsnarl.formats.times import from_epoch, iso
+from unsnarl.formats.times import edit_mark, from_epoch
 from unsnarl.types import Message
 
 _T = TypeVar("_T")
@@ -111,12 +110,7 @@ class _Workspace:
         # Enterprise exports keep people two folders above each workspace.
         for folder in (self._root, *([self._root.parent.parent] if "users" in name else [])):
             if file := self._file.near(folder / f"{name}.json"):
-                try:
-                    return [convert(row, shape, strict=False) for _, row in jsonio.items(file)]
-                except ValidationError as error:
-                    raise InputError(
-                        f"{file.name} is not Slack's list of {name}: {error}. Export it again."
-                    ) from None
+                return jsonio.listed(file, shape, jsonio.items(file))
         return []
 
 
@@ -162,7 +156,7 @@ class _Day:
         if row.reply_count:
             meta["reply_count"] = row.reply_count
         if row.edited and row.edited.get("ts"):
-            meta["edited"] = iso(from_epoch(float(str(row.edited["ts"]))))
+            meta |= edit_mark(from_epoch(float(str(row.edited["ts"]))))
         files = filter(None, row.files or [row.file])
         return Message(
             id=self._prefix + ts,
@@ -233,9 +227,9 @@ def _detect(file: File, _: ReadOptions) -> bool:
     # In an export, a day's file is read whatever it holds, so that a damaged one is not missed.
     if _export_folder(file):
         return True
-    return any(
-        {f"{path}.ts", f"{path}.type"} <= file.outline and f"{path}.id" not in file.outline
-        for path in ("item", "messages.item")
+    places = "item", "messages.item"
+    return jsonio.shaped_like(file, "ts type", *places) and not jsonio.shaped_like(
+        file, "id", *places
     )
 
 

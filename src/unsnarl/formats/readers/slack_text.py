@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from unsnarl.formats.markup import labelled_link
+from unsnarl.formats.markup import labelled_link, unescape
 
 _TOKEN = re.compile(r"<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>")
 # Links to files in an export carry a token that opens every file of the workspace.
@@ -26,9 +26,7 @@ class Markup:
         """
         if "<" in source:
             source = _TOKEN.sub(lambda found: self._token(found[1], found[2]), source)
-        if "&" in source:
-            source = source.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-        return _without_token(source)
+        return _without_token(unescape(source))
 
     def blocks(self, node: Any) -> str:
         """The text of a block, or a list of them."""

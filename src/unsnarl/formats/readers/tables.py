@@ -40,14 +40,16 @@ def _read_json(file: File, reading: Reading) -> Iterator[Record]:
             jsonio.items(file, path, file.encoding) if "." in path else jsonio.values(file, reading)
         )
 
-    rows = RowReader(file.name, reading, lambda: (row for _, row in values(_quiet(reading))))
+    rows = RowReader(file.name, reading, lambda: (row for _, row in values(reading.again())))
     unit = "line" if jsonio.is_lines(file) and "." not in path else "record"
     yield from reading.each(file.name, values(reading), rows.from_json, unit)
     rows.finish()
 
 
 def _detect_csv(file: File, options: ReadOptions) -> bool:
-    header = None if file.outline else delimited.find_header(file, options)
+    header = (
+        None if file.outline or "\0" in file.head[:100] else delimited.find_header(file, options)
+    )
     if header is None:
         return False
     # Without a text column it is still a table, and reading it says which option is needed.
@@ -72,7 +74,7 @@ def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
     rows = RowReader(
         file.name,
         reading,
-        lambda: (row for _, row in delimited.rows(file, header, _quiet(reading))),
+        lambda: (row for _, row in delimited.rows(file, header, reading.again())),
     )
     for field in ("text", *reading.options.columns):
         if field not in header.fields:
@@ -100,11 +102,6 @@ def _read_parquet(file: File, reading: Reading) -> Iterator[Record]:
     rows = RowReader(file.name, reading, values)
     yield from reading.each(file.name, enumerate(values(), 1), rows.from_python, "row")
     rows.finish()
-
-
-def _quiet(reading: Reading) -> Reading:
-    """For a second look at a file, which must not count its faults twice."""
-    return Reading(reading.options)
 
 
 JSON_LINES = Format("jsonl", _detect_json, _read_json, local_ids=True)

@@ -37,8 +37,9 @@ QUESTION_MARK = re.compile(r"[?？؟¿](?!\w+=)")
 #: The word order of a question, for people who leave out the mark.
 QUESTION_FORM = re.compile(
     r"(?:^|[.,!:] |\b(?:hi|hey|hello|guys|all|so|btw) )(?:"
-    r"(?:how|where) (?:to|do|can)|(?:what|which|where|why)(?:'?s| is| are| does| do| would)"
-    r"|(?:is|are) there|(?:can|should|do) (?:i|we)|как|почему|где|можно ли|есть ли)\b"
+    r"(?:how|where) (?:to|do|can)|(?:what|which|where|why|when)(?:'?s| is| are| does| do| would)"
+    r"|why (?:can|won)'?t|(?:is|are) there"
+    r"|(?:can|should|do) (?:i|we)|как|почему|где|можно ли|есть ли)\b"
 )
 #: The writer is stuck.
 TROUBLE = _phrases(
@@ -49,17 +50,18 @@ TROUBLE = _phrases(
     r"(?:doesn'?t|does not|won'?t|will not|isn'?t|is not|stopped|unable to|fails? to) "
     r"(?:work|start|boot|load|detect|install|connect|open|run|build|compile)",
     r"not working|keeps (?:crash|fail|freez|dropp|disconnect)|it (?:fails|crashes|hangs)\b",
-    r"i was wondering|i wonder if",
+    r"i was wondering|i wonder if|my (?:problem|question) is|(?:am|'m) not able to|can'?t figure",
+    r"i(?: would like| want| need|'?d like) to (?!thank|say|share|announce|welcome|give|go|be an? )",
     r"не (?:могу|работает|получается|запускается|открывается)|выдает ошибку|перестал",
 )
 #: Questions that want no information: small talk, rhetoric, offers and tags.
 SOCIAL = _phrases(
     r"how(?: are| r|'?s|'?re| is| was| have) "
     r"(?:you|u|ya|y'?all|we|it going|every\w+|things|life|(?:your|the) (?:day|week\w*))\b",
-    r"what'?s (?:up|happening|new|going on)(?! with| in| here)|guess what|who (?:knew|cares|knows\?)",
+    r"what'?s (?:up|happening|new|going on)(?! with| in| here)|guess what|who (?:knew|cares)",
     r"(?:right|eh|huh|amirite|isn'?t it|why not|who else|you there|u there)\?",
     r"how (?:cool|awesome|great|hard|crazy) (?:is|can)|what could (?:possibly )?go wrong",
-    r"(?:are you|you) kidding|can you believe|(?:anyone|who'?s|who is) (?:up|in|down) for\b",
+    r"isn'?t that|(?:are you|you) kidding|can you believe|(?:anyone|who'?s|who is) (?:up|in|down) for\b",
     r"(?:anyone|anybody|who) wants? (?!to help)",
     r"как (?:дела|жизнь|настроение|выходные)|кто бы мог подумать",
 )
@@ -74,7 +76,7 @@ BUMP = _any_of(
 NO_HELP = _any_of(
     r"^\W*(?:\+1|same|me too|ditto|following|bump|good question|dunno|не знаю)\W*$",
     r"\bsame (?:here|for me|(?:\w+ )?(?:problem|issue|question|error)|thing (?:here|happen))",
-    r"\b(?:i'?d|would|i) (?:also )?(?:like|love|want) to know\b|\b(?:also|too) (?:wonder|interested)",
+    r"\b(?:i'?d|would|i) (?:also )?(?:like|love|want) to know\b|\balso (?:wonder|interested)",
     r"\b(?:seeing|getting|having|get|have|wondering) (?:this|that|it) (?:too|as well)\b",
     r"\b(?:no idea|no clue|(?:don'?t|do not) know)\W*(?:sorry\W*)?$",
     r"\b(?:та|такая|тот|такой) же (?:проблема|ошибка|вопрос)|\bу меня (?:тоже|то же|так ?же)",
@@ -90,7 +92,8 @@ SUCCESS = _any_of(
     r"\b(?:that|this|it) (?:fixed|solved|helped|was it)\b|\b(?:works|working|fixed|solved) now\b",
     r"\b(?:figured|sorted|worked) (?:it|this|that) out|\b(?:fixed|solved|found) (?:it|the \w+)\b",
     r"\bgot it (?:working|to work)|\bnever ?mind\b|\bnvm\b|\banswer(?:ed|ing)? my own\b",
-    r"^\W*(?:(?:ah|oh|ok|alright)\W+)?(?:solved|fixed|worked|works|i found|there we go)\b",
+    r"^\W*(?:(?:ah|oh|ok|alright)\W+)?(?:(?:re)?solved|fixed|worked|works|i found|there we go)\b",
+    r"^(?:ah+|oh)\W+(?:i see|ok)|\b(?:everything|all) works\b|\bturn(?:s|ed) out\b|\bscratch that",
     r"\b(?:заработало|помогло|получилось|сработало|разобрал(?:ся|ась)|решено|починил|отбой)",
 )
 THANKS = _any_of(r"\b(?:thanks?|thx|thanx|ty|cheers|спасибо|спс|благодарю)\b|🙏")
@@ -100,9 +103,7 @@ RESERVATION = _any_of(
     r"\b(?:not|no luck|still|but|anyway|though|before|if|will|try|in advance)\b",
     r"\b(?:не|но|если|заранее|попробую)\b",
 )
-RELAPSE = _phrases(
-    r"still\b|spoke too soon|it'?s back|(?:did|does)n'?t (?:work|help)|все равно|опять"
-)
+RELAPSE = _phrases(r"still\b|spoke too soon|it'?s back|(?:did|does)n'?t (?:work|help)|все равно")
 
 #: Reactions with which communities mark a question as done.
 DONE_REACTIONS = frozenset(

@@ -1,9 +1,4 @@
-"""Follows each question through a stream of linked messages.
-
-Links say most about who answers whom, but inferred ones are sometimes wrong, and people repeat a
-question as a new conversation. So a reply that names the asker counts wherever it was linked, a
-repeat joins the first asking, and a plain request for help is a question even in a reply.
-"""
+"""Follows each question through a stream of linked messages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,14 +7,15 @@ from typing import Literal, NamedTuple
 from unsnarl.insights.cues import DONE_REACTIONS
 from unsnarl.insights.horizon import Horizon, Outlasted
 from unsnarl.insights.remark import Remark
-from unsnarl.insights.room import Case, Person, Room, Thread, Turn
-from unsnarl.types import Analyzed, Link, Message
+from unsnarl.insights.roles import Scene, answered, asks, continued
+from unsnarl.insights.room import Case, Room, Turn
+from unsnarl.types import Analyzed, Link
 
 Status = Literal["solved", "answered", "unanswered", "unknown"]
 Reason = Literal["too recent", "thread not exported"]
 
-_CASES_A_PERSON, _CASES_A_THREAD = 3, 8
-_TWO_DAYS = 48 * 60
+#: A message is compared with this many questions of its writer, its conversation and its channel.
+_LATEST = 4
 
 
 class Outcome(NamedTuple):
@@ -32,22 +28,6 @@ class Outcome(NamedTuple):
     #: Seconds to the first answer.
     wait: float | None
     bumps: int
-
-
-class _Scene(NamedTuple):
-    """A message, and all that is known of its surroundings."""
-
-    message: Message
-    link: Link
-    turn: Turn
-    remark: Remark
-    room: Room
-    thread: Thread
-    speaker: Person
-    #: The latest questions in its conversation.
-    cases: list[Case]
-    #: Other people whom it names.
-    named: list[Person]
 
 
 class Ledger:
@@ -68,8 +48,8 @@ class Ledger:
 
     def outcomes(self) -> Iterator[Outcome]:
         """In the order in which the questions were first asked."""
-        for channel, case in self._cases:
-            if not case.has_subject:
+        for channel, case in sorted(self._cases, key=lambda pair: pair[1].asked.position):
+            if case.id is None:
                 continue
             asked, answer = case.asked, case.answer
             wait = None
@@ -95,39 +75,53 @@ class Ledger:
         room = self._rooms[message.channel]
         cases = room.cases.get(link.thread, [])
         if message.root or message.reply_to:
-            for case in cases:
-                case.missing_replies -= 1
+            for awaiting in cases:
+                awaiting.missing_replies -= 1
         if message.bot:
             return
         speaker = room.person(message.person, message.author)
         remark = Remark(message.text, room.names)
         named = [room.names[name] for name in remark.named if room.names[name] is not speaker]
-        thread = room.thread(link.thread, turn, opens=link.parent == message.id)
-        scene = _Scene(message, link, turn, remark, room, thread, speaker, cases, named)
+        thread = room.thread(link.thread, turn.person if link.parent == message.id else None)
+        scene = Scene(message, link, turn, remark, room, thread, speaker, cases, named)
 
-        if case := _continued(scene):
+        if case := continued(scene):
             _hear_asker(scene, case)
-        elif _asks(scene):
-            case = Case(asked=turn, latest=turn, topic=set())
-            self._cases.append((message.channel, case))
-            speaker.cases = [*speaker.cases, case][-_CASES_A_PERSON:]
+        elif asks(scene):
+            case = self._open_case(scene)
         else:
             _hear_reply(scene)
+            if scene.is_monologue and thread.preamble is None and remark.has_subject:
+                thread.preamble = Case(asked=turn, latest=turn)
+                _state(thread.preamble, result, scene)
         if case and case not in cases:
-            room.cases[link.thread] = [*cases, case][-_CASES_A_THREAD:]
-        if case and not case.has_subject:
+            room.cases[link.thread] = [*cases, case][-_LATEST:]
+        if case and case.id is None:
             _state(case, result, scene)
         if remark.topic:
             thread.people.add(turn.person)
-        thread.last = speaker.last_spoke = turn
+        room.last_turn = speaker.last_spoke = turn
+
+    def _open_case(self, scene: Scene) -> Case:
+        """People describe a problem and only then ask, so a question may start a few lines up."""
+        turn, case = scene.turn, scene.thread.preamble
+        scene.thread.preamble = None
+        if not (case and scene.is_monologue and turn.follows(case.asked, messages=30, minutes=15)):
+            case = Case(asked=turn, latest=turn)
+        case.latest = turn
+        case.topic = case.topic | scene.remark.topic
+        self._cases.append((scene.message.channel, case))
+        scene.speaker.cases = [*scene.speaker.cases, case][-_LATEST:]
+        scene.room.latest_cases = [*scene.room.latest_cases, case][-_LATEST:]
+        return case
 
 
-def _state(case: Case, result: Analyzed, scene: _Scene) -> None:
-    """Make this message the question, if it is the first to say what the matter is."""
+def _state(case: Case, result: Analyzed, scene: Scene) -> None:
+    """Make this message the question, if it says what the matter is."""
     message, remark = scene.message, scene.remark
     if remark.has_subject or message.attachments:
         count = message.meta.get("reply_count")
-        case.has_subject, case.asked, case.topic = True, scene.turn, remark.topic
+        case.id, case.asked, case.topic = message.id, scene.turn, remark.topic
         case.answer, case.bumps = None, 0
         case.missing_replies = count if isinstance(count, int) else 0
         case.outlasted = Outlasted() in result.annotations
@@ -136,74 +130,16 @@ def _state(case: Case, result: Analyzed, scene: _Scene) -> None:
         case.solved = is_ticked or not DONE_REACTIONS.isdisjoint(message.reactions)
 
 
-def _continued(scene: _Scene) -> Case | None:
-    """The speaker's own question that this message goes on about."""
-    turn, remark = scene.turn, scene.remark
-    own = [case for case in scene.cases if turn.person and case.asked.person == turn.person]
-    if own:
-        case = own[-1]
-        is_stale = case.solved or not turn.follows(case.latest, messages=40, minutes=120)
-        moves_on = is_stale and remark.is_request and remark.has_subject
-        if moves_on and not remark.is_addressed and not remark.repeats(case.topic):
-            return None
-        return case
-    if scene.message.reply_to or (scene.message.root and scene.link.parent != scene.message.id):
-        return None
-    for case in reversed(scene.speaker.cases):
-        if turn.follows(case.latest, messages=300, minutes=_TWO_DAYS) and _returns_to(scene, case):
-            return case
-    return None
-
-
-def _returns_to(scene: _Scene, case: Case) -> bool:
-    """Whether a message in another conversation is about an earlier question of its writer's."""
-    remark, is_latest = scene.remark, case is scene.speaker.cases[-1]
-    if remark.repeats(case.topic):
-        return not case.solved and not scene.named
-    if not is_latest or scene.cases:
-        return False
-    if remark.is_bump or (not remark.may_ask and (remark.reports_success or remark.thanks)):
-        return case.latest == scene.speaker.last_spoke
-    # People often spread one question over several lines.
-    is_burst = scene.turn.follows(case.latest, messages=15, minutes=3) and not remark.is_addressed
-    return is_burst and not case.solved and not (remark.may_ask and _stands_alone(remark, case))
-
-
-def _stands_alone(remark: Remark, case: Case) -> bool:
-    return case.has_subject and len(remark.topic) > 3 and remark.topic.isdisjoint(case.topic)
-
-
-def _asks(scene: _Scene) -> bool:
-    """Whether a message puts a new question."""
-    remark, turn, thread = scene.remark, scene.turn, scene.thread
-    if not remark.may_ask:
-        return False
-    if any(turn.follows(each.last_spoke, messages=60, minutes=12 * 60) for each in scene.named):
-        return False
-    in_exchange = turn.follows(scene.speaker.last_exchange, messages=6, minutes=5)
-    if thread.opener == turn.person and thread.people <= {turn.person} and not scene.cases:
-        if scene.link.parent == scene.message.id or turn.person:
-            return remark.is_request or not (in_exchange and remark.is_about_reader)
-    if scene.message.reply_to or remark.is_addressed or not remark.has_subject or not remark.helps:
-        return False
-    if any(remark.repeats(case.topic) for case in scene.cases):
-        return False
-    if remark.is_request:
-        return not in_exchange and not remark.is_about_reader
-    is_newcomer = turn.person not in thread.people and scene.link.parent_source == "inferred"
-    return is_newcomer and (remark.greets or (remark.is_question and remark.is_about_writer))
-
-
-def _hear_asker(scene: _Scene, case: Case) -> None:
+def _hear_asker(scene: Scene, case: Case) -> None:
     remark, turn = scene.remark, scene.turn
     is_pause = not turn.follows(case.latest, messages=1, minutes=2)
     if remark.reports_success and not remark.is_request:
         case.solved = True
-    elif remark.thanks and not remark.may_ask and is_pause:
+    elif remark.thanks and not remark.may_ask:
         # Thanks prove a reply, even one that was linked elsewhere.
         statement = scene.room.last_statement
         if not case.answer and statement and statement.rank > case.latest.rank:
-            case.answer = statement
+            case.answer = statement if statement.person != turn.person else None
         case.solved = case.solved or case.answer is not None
     elif case.solved and remark.reports_relapse:
         case.solved = False
@@ -212,28 +148,13 @@ def _hear_asker(scene: _Scene, case: Case) -> None:
     case.latest = turn
 
 
-def _hear_reply(scene: _Scene) -> None:
-    turn, speaker = scene.turn, scene.speaker
-    if scene.named or scene.thread.people - {turn.person}:
-        speaker.last_exchange = turn
+def _hear_reply(scene: Scene) -> None:
+    turn = scene.turn
+    if scene.named or not scene.is_monologue:
+        scene.speaker.last_exchange = turn
     for person in scene.named:
         person.last_exchange = turn
-    if not scene.remark.helps:
-        return
-    scene.room.last_statement = turn
-    for case in _answered_by(scene):
-        case.answer = case.answer or turn
-
-
-def _answered_by(scene: _Scene) -> Iterator[Case]:
-    """A reply answers the people whom it names; failing that, its conversation's last question."""
-    for person in scene.named:
-        here = [case for case in person.cases if case in scene.cases]
-        if here:
-            yield here[-1]
-        elif person.cases:
-            if scene.turn.follows(person.cases[-1].latest, messages=60, minutes=_TWO_DAYS):
-                yield person.cases[-1]
-    if scene.cases and not scene.named:
-        parent = scene.link.parent
-        yield scene.cases[0] if parent == scene.link.thread else scene.cases[-1]
+    if scene.remark.helps:
+        scene.room.last_statement = turn
+        for case in answered(scene):
+            case.answer = case.answer or turn

@@ -1,7 +1,7 @@
 """The prose of a chat message: what is left without code, links, quotations and addresses."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Container, Iterable
 
 from unsnarl.text.tokens import MAX_CHARACTERS
 
@@ -39,7 +39,7 @@ def _short_code(code: re.Match[str]) -> str:
     return code[1].removesuffix("()") if _IDENTIFIER.fullmatch(code[1]) else GAP
 
 
-def split_address(text: str, names: Collection[str]) -> tuple[str | None, str]:
+def split_address(text: str, names: Container[str]) -> tuple[str | None, str]:
     """Part "ada: try this" into the name, in lower case, and the rest.
 
     >>> split_address("Ada, try this", {"ada"}), split_address("well, try this", {"ada"})

@@ -10,6 +10,7 @@ from unsnarl.insights.prose import GAP, prose, split_address
 
 _WORD = re.compile(r"\w[\w'-]*")
 _NAME = re.compile(r"[^\s,:;@!?*()>.]+(?:\.\w+)*")
+_MENTION = re.compile(r"@[_*]*([\w.-]*\w)")
 #: A long message says what it wants at its start or at its end.
 _EDGE = 300
 
@@ -31,7 +32,7 @@ class Remark:
         if address:
             return [address]
         words = _NAME.findall(text)
-        marked = [word for word in words if f"@{word}" in text] if "@" in text else []
+        marked = _MENTION.findall(text)
         # In "!topic | ada" and "!topic > ada", someone has a bot hand ada a stock answer.
         ends = words[:3] if text.startswith("!") else words[:1] + words[-1:]
         return [word for word in marked + ends if word in names]
@@ -62,7 +63,8 @@ class Remark:
     @property
     def has_subject(self) -> bool:
         """False for "can anyone help me?" and "really?"."""
-        return len(self.topic) > 1 or (self.is_request and bool(self.topic)) or "```" in self._text
+        is_sentence = self.is_request or self.words.count(" ") > 2
+        return len(self.topic) > (0 if is_sentence else 1) or "```" in self._text
 
     @property
     def is_about_reader(self) -> bool:
@@ -83,7 +85,7 @@ class Remark:
 
     @property
     def helps(self) -> bool:
-        """Whether, as a reply, it takes the question up. A bare link, file or piece of code does."""
+        """Whether, as a reply, it takes a question up. A bare link, file or piece of code does."""
         if not self.words or "://" in self._text:
             return True
         return not cues.NO_HELP.search(self.words) or bool(cues.REMEDY.search(self.words))

@@ -8,7 +8,7 @@ from unsnarl.insights.prose import name_words
 
 #: People and conversations beyond this many are forgotten, the longest silent first.
 _REMEMBERED = 400
-_K, _V = TypeVar("_K"), TypeVar("_V")
+_V = TypeVar("_V")
 
 
 class Turn(NamedTuple):
@@ -21,7 +21,7 @@ class Turn(NamedTuple):
     person: str | None
 
     def follows(self, earlier: "Turn | None", *, messages: int, minutes: float) -> bool:
-        """Whether it came within so many messages of another, and so many minutes if both have times."""
+        """Whether it came soon after another. Minutes count only if both have a time."""
         if earlier is None or self.rank - earlier.rank > messages:
             return False
         if self.time is None or earlier.time is None:
@@ -36,9 +36,9 @@ class Case:
     asked: Turn
     #: The asker's latest message about it.
     latest: Turn
-    topic: set[str]
-    #: False until an asker who began with "can anyone help?" says with what.
-    has_subject: bool = False
+    #: None until an asker who began with "can anyone help?" says with what.
+    id: str | None = None
+    topic: set[str] = field(default_factory=set)
     answer: Turn | None = None
     solved: bool = False
     bumps: int = 0
@@ -59,7 +59,8 @@ class Person:
 @dataclass(slots=True)
 class Thread:
     opener: str | None
-    last: Turn
+    #: The opener's first words, which become a question if they go on to ask one.
+    preamble: Case | None = None
     #: Those who said more than hello.
     people: set[str | None] = field(default_factory=set)
 
@@ -70,6 +71,8 @@ class Room:
         self.names: dict[str, Person] = {}
         #: Never forgotten, since an answer may come at any distance.
         self.cases: dict[str, list[Case]] = {}
+        self.latest_cases: list[Case] = []
+        self.last_turn: Turn | None = None
         #: The last message that could have been an answer, had it been linked to a question.
         self.last_statement: Turn | None = None
         self._people: dict[str, Person] = {}
@@ -85,11 +88,11 @@ class Room:
             _recall(self.names, form, person)
         return person
 
-    def thread(self, key: str, turn: Turn, *, opens: bool) -> Thread:
-        return _recall(self._threads, key, Thread(turn.person if opens else None, turn))
+    def thread(self, key: str, opener: str | None) -> Thread:
+        return _recall(self._threads, key, Thread(opener))
 
 
-def _recall(memory: dict[_K, _V], key: _K, new: _V) -> _V:
+def _recall(memory: dict[str, _V], key: str, new: _V) -> _V:
     memory[key] = value = memory.pop(key, new)
     if len(memory) > _REMEMBERED:
         del memory[next(iter(memory))]

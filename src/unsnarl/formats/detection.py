@@ -93,9 +93,14 @@ def _advice(file: File, formats: Sequence[Format]) -> str:
         if start.startswith(signatures):
             return advice
     if keys := sorted({path.removeprefix("item.") for path in file.outline} - {"item"}):
-        return f"If it is a table, name its text with --columns text=NAME. It has: {', '.join(keys[:20])}."
-    return f"{_name_a_format(formats)} A table needs a header row, and --columns text=NAME if the names are unusual."
+        listed = ", ".join(keys[:20])
+        return f"If it is a table, name its text with --columns text=NAME. It has: {listed}."
+    return (
+        f"{_name_a_format(formats)} A table needs a header row, and --columns text=NAME if its "
+        "columns have unusual names."
+    )
 
 
 def _name_a_format(formats: Sequence[Format]) -> str:
-    return f"If it is one of these, say which with --format: {', '.join(sorted(f.name for f in formats))}."
+    names = ", ".join(sorted(format.name for format in formats))
+    return f"If it is one of these, say which with --format: {names}."

@@ -96,7 +96,7 @@ class File:
 
     @cached_property
     def outline(self) -> frozenset[str]:
-        """The paths in its first JSON values, such as `messages.item.id`; none if it is not JSON."""
+        """The paths in its first JSON values, such as `messages.item.id`. Empty if not JSON."""
         import ijson
 
         paths: set[str] = set()

@@ -201,7 +201,8 @@ def _explained(file: File) -> Iterator[None]:
             raise truncated(file.name) from None
         where = f" near {near[0].strip()!r}" if near else ""
         raise InputError(
-            f"{file.name} is not valid JSON{where} ({cause.rstrip('.')}). Mend it or export it again."
+            f"{file.name} is not valid JSON{where} ({cause.rstrip('.')}). "
+            "Mend it or export it again."
         ) from None
 
 

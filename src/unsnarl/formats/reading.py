@@ -67,15 +67,9 @@ def stream(
     name = "standard input" if str(source) == "-" else str(source)
     reading.receipt.sources[name] = "jsonl"
     rows = RowReader(name, reading)
-    try:
-        data = (
-            open(sys.stdin.fileno(), "rb", closefd=False)
-            if str(source) == "-"
-            else Path(source).open("rb")
-        )  # noqa: SIM115
-    except OSError as error:
-        raise compression.unreadable(name, error) from None
-    with decoding.as_text(data, name, options.encoding or decoding.UTF8) as text:
+    with decoding.as_text(
+        _open_live(source, name), name, options.encoding or decoding.UTF8
+    ) as text:
         values = jsonio.line_values(_arriving_lines(text, name), name, reading)
         yield from _select(
             _messages(name, reading.each(name, values, rows.from_json, "line")), reading
@@ -145,7 +139,8 @@ def _check_channels(reading: Reading) -> None:
                 "private" in reading.receipt.left_out
             )
             raise InputError(
-                f"--channel: the input has no channel {wanted!r}. It has: {listed or 'none'}.{private}"
+                f"--channel: the input has no channel {wanted!r}. "
+                f"It has: {listed or 'none'}.{private}"
             )
 
 
@@ -187,6 +182,15 @@ def _messages(name: str, records: Iterable[Record]) -> Iterator[Message]:
         check_size(name, record)
         if isinstance(record, Message):
             yield record
+
+
+def _open_live(source: str | Path, name: str) -> IO[bytes]:
+    try:
+        if str(source) == "-":
+            return open(sys.stdin.fileno(), "rb", closefd=False)
+        return Path(source).open("rb")
+    except OSError as error:
+        raise compression.unreadable(name, error) from None
 
 
 def _arriving_lines(text: IO[str], name: str) -> Iterator[str]:

@@ -83,7 +83,7 @@ def settle_order(dates: Iterable[Fields]) -> tuple[bool | None, bool]:
 
 
 def order_guess(name: str, day_first: bool) -> str:
-    order, option = ("day/month", "--no-day-first") if day_first else ("month/day", "--day-first")
+    order, option = ("day/month", "--month-first") if day_first else ("month/day", "--day-first")
     return f"{name}: dates were read as {order}; {option} overrides that"
 
 
@@ -178,7 +178,7 @@ class Clock:
             if day_first is None and found[2] != ".":
                 raise InputError(
                     f"{self._name}: the date {found[0]} could be day/month or month/day, and "
-                    "nothing else settles it. Give --day-first or --no-day-first."
+                    "nothing else settles it. Give --day-first or --month-first."
                 )
             self._day_first = day_first is not False  # nobody writes month.day.year
             if not certain:

@@ -45,7 +45,7 @@ def _parse(file: File, reading: Reading, kind: str) -> list[Any]:
         if issue.line + len(issue.lines) > len(lines):
             raise truncated(file.name)
         reading.skip(f"{file.name}, line {issue.line}", DamagedError("not a cue", issue.message))
-    return list(captions)
+    return captions.captions
 
 
 def _cues(captions: list[Any], reading: Reading) -> Iterator[_Turn]:

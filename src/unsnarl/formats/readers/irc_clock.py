@@ -89,7 +89,7 @@ class LogClock:
 
     @cached_property
     def _has_twelve_hours(self) -> bool:
-        hours = []
+        hours: list[int] = []
         for stamp in self._stamps():
             if stamp["hour"] and (stamp["half"] or int(stamp["hour"]) > 12):
                 return False

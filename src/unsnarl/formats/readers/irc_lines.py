@@ -30,7 +30,8 @@ _NICK = r"[^\s<>*:!,()]+"
 _MODE = "[ @+%~&!]?"
 _SPEECH = re.compile(rf" *<{_MODE}(?P<nick>[^<>\t]{{1,64}}?)(?::#\S+)? ?>(?:\t ?| |$|(?=\S))")
 _NOTICE = re.compile(
-    rf"\s*(?:-(?P<nick>[^\s:(/!>-][^\s:(/]*?)(?:[:(/]\S*)?-\s|--\t(?:Pv)?Notice\({_MODE}(?P<other>{_NICK})\)[^:]*: )"
+    r"\s*(?:-(?P<nick>[^\s:(/!>-][^\s:(/]*?)(?:[:(/]\S*)?-\s"
+    rf"|--\t(?:Pv)?Notice\({_MODE}(?P<other>{_NICK})\)[^:]*: )"
 )
 _EVENT = re.compile(r"\s*(?:===|-!-|\*\*\*|<?-->?|<<?-+|-+>>?|=!=|[→←⇐ⓘ—]|-\*-(?!\s))\s+")
 _ACTION = re.compile(rf"\s*(?:\*|-\*-)\s*{_MODE}(?P<nick>{_NICK})(?:\s|$)")
@@ -38,13 +39,16 @@ _COLUMN = re.compile(rf"{_MODE}(?P<nick>{_NICK})\t|\((?P<other>{_NICK})(?:/#\S+)
 _COLON = re.compile(rf" *{_MODE}(?P<nick>{_NICK})(?::| +\|)(?: |$)")
 # mIRC, XChat and Pidgin mark events as they mark actions, or not at all.
 _STARRED_EVENT = re.compile(
-    r"\s*\*\s*(?:(?:Joins|Parts|Quits): |Now talking (?:in|on) |Topic (?:is|for) |Set by |Disconnected"
-    r"|\S+ (?:[(\[]\S*@\S*[)\]] +(?:has )?(?:joined|left|[Qq]uit)|has (?:joined|left) [#&]|has quit(?: IRC)?(?: \(|$)"
-    r"|is now known as \S+$|sets (?:mode:|ban on|mode [+-]\w+ (?:on )?[#*])|was kicked (?:by|from) |has kicked \S+ from "
-    r"|(?:changes|has changed the) topic to|(?:gives|removes) (?:channel \S+ status|voice) ))"
+    r"\s*\*\s*(?:(?:Joins|Parts|Quits): |Now talking (?:in|on) |Topic (?:is '|for #)|Set by "
+    r"|Disconnected|\S+ (?:[(\[]\S*@\S*[)\]] +(?:has )?(?:joined|left|[Qq]uit)"
+    r"|has (?:joined|left) [#&]|has quit(?: IRC)?(?: \(|$)|is now known as \S+$"
+    r"|sets (?:mode:|ban on|mode [+-]\w+ (?:on )?[#*])|was kicked (?:by|from) "
+    r"|has kicked \S+ from |(?:changes|has changed the) topic to"
+    r"|(?:gives|removes) (?:channel \S+ status|voice) ))"
 )
 RENAME = re.compile(
-    rf"(?:Nick change: )?({_NICK}) (?:\S+@\S+ +)?(?:is now known as|changed (?:nick|name) to|->|→) ({_NICK})\s*$"
+    rf"(?:Nick change: )?({_NICK}) (?:\S+@\S+ +)?"
+    rf"(?:is now known as|changed (?:nick|name) to|->|→) ({_NICK})\s*$"
 )
 #: Who an event is about.
 SUBJECT = re.compile(

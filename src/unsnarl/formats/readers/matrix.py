@@ -137,7 +137,8 @@ class _Room:
         if (edit := bundled.edit) and edit.origin_server_ts and edit.sender == event.sender:
             content = (edit.content and edit.content.new_content) or content
             meta |= edit_mark(from_epoch(edit.origin_server_ts))
-        text, files = self._text(content, is_reply=relation.in_reply_to is not None), ()
+        text = self._text(content, is_reply=relation.in_reply_to is not None)
+        files: tuple[str, ...] = ()
         if event.type == "m.room.encrypted" or content.msgtype == "m.bad.encrypted":
             text = ""
             self._reading.tally("Encrypted messages, which have no text (export them from Element)")
@@ -151,7 +152,7 @@ class _Room:
         parent = None if root and relation.is_falling_back else relation.in_reply_to
         return replace(
             self._message(event, room, text),
-            reply_to=parent and parent.event_id,
+            reply_to=parent.event_id if parent else None,
             root=root,
             bot=content.msgtype == "m.notice",
             attachments=files,

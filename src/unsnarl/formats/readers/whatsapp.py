@@ -19,19 +19,22 @@ _AUTHOR = re.compile(r"(.{1,100}?):(?: |$|(?![/\d]))")
 _QUOTES = re.compile(r'["“”„«»「」]')
 _IRC_BODY = re.compile(r"<[^<>]+>\s|\*+ |-[!-]|<--|===")
 _CHAT_NAME = re.compile(
-    r"(?:.*WhatsApp.*?\s(?:-|with|mit|con|com|avec|met|med|dengan|z|s|с|з|مع)\s)?(.+?)(?: \(\d+\))?(?:\.txt|\.zip)?"
+    r"(?:.*WhatsApp.*?\s(?:-|with|mit|con|com|avec|met|med|dengan|z|s|с|з|مع)\s)?"
+    r"(.+?)(?: \(\d+\))?(?:\.txt|\.zip)?"
 )
 _ATTACHED = re.compile(
     r"<[^<>:]{2,30}: *([^<>]+\.\w{2,5})>$|^([^/:]+\.\w{2,5}) [(<][^()<>\d]{4,30}[)>]$"
 )
 _MEDIA_FILE = re.compile(r"[A-Z]{3}-\d{8}-WA\d+|.*(?:file attached|<attached)")
 _OMITTED = re.compile(
-    r"<[^<>]*(?:m[eéí]di|medya|меди|меді|媒体|媒體|メディア|미디어|وسائط|מדיה|मीडिया|สื่อ|phương tiện|omitted)[^<>]*>"
+    r"<[^<>]*(?:m[eéí]di|medya|меди|меді|媒体|媒體|メディア|미디어"
+    r"|وسائط|מדיה|मीडिया|สื่อ|phương tiện|omitted)[^<>]*>"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted",
     re.IGNORECASE,
 )
 _EDITED = re.compile(
-    r" ?(?:[\u200e\u200f]<[^<>:]+>|<[^<>]*(?:edit|bearbeitet|modifi|bewerkt|измен|düzenlendi|编辑|編集)[^<>]*>)$"
+    r" ?(?:[\u200e\u200f]<[^<>:]+>"
+    r"|<[^<>]*(?:edit|bearbeitet|modifi|bewerkt|измен|düzenlendi|编辑|編集)[^<>]*>)$"
 )
 # Android does not mark these as its own words, so they are known only in these languages.
 _DELETED = re.compile(

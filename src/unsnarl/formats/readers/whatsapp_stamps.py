@@ -21,7 +21,10 @@ _FRAME = re.compile(
     rf"[{MARKS}]*(?:\[(?P<ios>[^\]]{{9,60}})\]:? ?"
     r"|(?P<android>\D{0,3}\d.{8,45}?) [-–] |(?P<old>\d.{10,35}?\d\d[:.]\d\d[^\d:]{0,8}): )"
 )
-_DATE = r"(?P<a>\d{1,4}) ?(?P<mark>[./年년-]) ?(?P<b>\d\d?) ?[./月월-] ?(?P<era>[RH令和平成]{0,2}) ?(?P<c>\d{1,4})"
+_DATE = (
+    r"(?P<a>\d{1,4}) ?(?P<mark>[./年년-]) ?(?P<b>\d\d?) ?[./月월-] ?"
+    r"(?P<era>[RH令和平成]{0,2}) ?(?P<c>\d{1,4})"
+)
 _TIME = r"(?P<hour>\d\d?)(?:[:.]| ?h ?)(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
 _LAYOUTS = [
     re.compile(
@@ -30,8 +33,14 @@ _LAYOUTS = [
     for first, second in ((_DATE, _TIME), (_TIME, _DATE))
 ]
 # Words for parts of the day, without dots or spaces. Others are worked out from the chat itself.
-_MORNING = "am vorm vm fm ap de dop öö sa pg πμ ص صباحًا قظ 上午 凌晨 清晨 早上 午前 오전 дп morgens vormittags"
-_AFTERNOON = "pm nachm nm em ip du odp ös ch ptg μμ م مساءً بظ 下午 中午 傍晚 晚上 午後 오후 пп mittags nachmittags abends"
+_MORNING = (
+    "am vorm vm fm ap de dop öö sa pg πμ дп morgens vormittags ص صباحًا قظ"
+    " 上午 凌晨 清晨 早上 午前 오전"
+)
+_AFTERNOON = (
+    "pm nachm nm em ip du odp ös ch ptg μμ пп mittags nachmittags abends م مساءً بظ"
+    " 下午 中午 傍晚 晚上 午後 오후"
+)
 _HALVES = dict.fromkeys(_MORNING.split(), False) | dict.fromkeys(_AFTERNOON.split(), True)
 _NIGHT = {"nachts", "रात"}
 _ERAS = {

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unsnarl.errors import InputError
+from unsnarl.formats import read
 from unsnarl.output import write
-from unsnarl.pseudonyms import pseudonymize
+from unsnarl.pseudonyms import Census, pseudonymize
 from unsnarl.types import Analyzed, Link, Message, Receipt
 
 PSEUDONYM = re.compile(r"[A-Z][a-z]+[A-Z][a-z]+\d{3,}")
@@ -149,6 +150,7 @@ def test_no_command_writes_a_planted_identity(tmp_path, key, command):
         ),
         ("Mark", "mark: mark it. Mark did, thanks mark!", "<0>: mark it. <0> did, thanks <0>!"),
         ("help", "help, I need Help from @help", "<0>, I need Help from @<0>"),
+        ("mark", "a.org/~mark /users/mark /mark", "a.org/~<0> /users/<0> /mark"),
         ("no_one", "no one but no_one", "no one but <0>"),
         ("usr13", "usr13: look in /usr/bin", "<0>: look in /usr/bin"),
         ("42", "42 is not @42", "42 is not @<0>"),
@@ -214,6 +216,38 @@ def test_a_nick_that_is_the_communitys_subject_stays_in_running_text():
     )
 
 
+@pytest.mark.parametrize(
+    "left_out",
+    [
+        Message(id="1", channel="other", author="Marisol Vexley", text=""),
+        Message(id="1", system=True, text="You added Bo, Marisol Vexley and Cy"),
+        Message(id="1", system=True, text="Ada hat Marisol Vexley hinzugefügt."),
+        Message(id="1", system=True, text="Ada a ajouté Marisol"),
+        Message(id="1", system=True, text="mv is now known as marisol"),
+    ],
+)
+def test_names_are_learnt_from_messages_that_are_left_out(left_out):
+    census = Census()
+    census.note(left_out)
+    (result,) = pseudonymize([Message(id="2", text="marisol")], census=census)
+    assert PSEUDONYM.fullmatch(result.text)
+
+
+@pytest.mark.parametrize("channel", ["Marisol", "WhatsApp Chat with marisol", "dm-will"])
+def test_a_private_chat_does_not_keep_the_name_of_its_other_side(channel):
+    (result,) = pseudonymize([Message(id="1", channel=channel, author="will", text="")])
+    assert not re.search("marisol|will", result.channel, re.IGNORECASE)
+
+
+def test_meta_keeps_its_figures_and_its_links_to_other_messages():
+    meta = {"from": "2024-03-05", "members": 12, "score": 0.5, "label": "will do"}
+    first = Message(id="ada/1", author="ada", text="", meta=meta)
+    second = Message(id="2", author="will", text="", meta={"parent": "ada/1", "via": "will"})
+    first, second = pseudonymize([first, second])
+    assert first.meta == meta
+    assert second.meta == {"parent": first.id, "via": second.author}
+
+
 def test_a_bot_does_not_take_its_sites_links_with_it():
     (bot,) = pseudonymize([Message(id="1", author="GitHub", bot=True, text="github.com/a/b")])
     assert (bot.author != "GitHub", bot.text) == (True, "github.com/a/b")
@@ -267,6 +301,13 @@ def test_ids_and_channels_that_name_nobody_are_kept():
     ]
     kept = [(result.id, result.channel, result.root) for result in pseudonymize(chat)]
     assert kept == [(original.id, "help", "17") for original in chat]
+
+
+def test_an_id_made_from_the_authors_name_cannot_be_used_to_test_a_guess(tmp_path):
+    log = tmp_path / "2024-03-05.log"
+    log.write_text("[07:00] <ada> hi\n[07:01] <bo> hello\n[07:02] <ada> bye\n")
+    ids = {original.id for original in read([log])}
+    assert len(ids | {result.id for result in pseudonymize(read([log]))}) == 6
 
 
 def test_a_key_file_is_made_once_and_then_gives_the_same_pseudonyms(tmp_path):

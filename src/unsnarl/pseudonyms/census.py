@@ -28,6 +28,8 @@ _EVENTS = [
         rf"{_NAMES} (?:was|were) (?:added|removed|invited|kicked|banned)(?:.* by (\S+))?",
         rf"{_NAMES} (?:has )?(?:added|removed|invited|kicked|banned) (?!by\b|from\b|a\b|the\b)"
         rf"{_NAMES}(?: (?:to|from) .*| \(.*|\.)?$",
+        rf".*?(?:hast|hat|hebt|heeft) {_NAMES} (?:hinzugefügt|entfernt|toegevoegd|verwijderd)",
+        rf".*? (?:añadi\w+ a|agreg\w+ a|ajouté|adicionou|aggiunto|добавил\S*) {_NAMES}\.?$",
         rf"{_NAMES} (?:changed|created|pinned|started|sets?)\b",
     )
 ]
@@ -39,7 +41,7 @@ _NAMED_AFTER = re.compile(
 
 _PERSON = (
     r"(?:user|author|actor|sender|speaker|member|mention|recipient|participant|inviter|owner"
-    r"|creator|editor|contact|account|people|person|from|by|nick)"
+    r"|creator|editor|contact|account|people|person|from|by|via|nick)"
 )
 _NAME = r"(?:(?:real|full|first|last|display|screen|user|nick)_?name|handle|acct|nick)"
 #: Keys of `meta` that name people, such as `forwarded_from`, `mentions` and `reply_to_user_id`.
@@ -61,7 +63,7 @@ class Census:
 
     def watch(self, messages: Iterable[Message]) -> Iterator[Message]:
         for message in messages:
-            self._note(message)
+            self.note(message)
             yield message
 
     def is_direct(self, channel: str) -> bool:
@@ -91,7 +93,8 @@ class Census:
                 roster.add_subject(word)
         return roster
 
-    def _note(self, message: Message) -> None:
+    def note(self, message: Message) -> None:
+        """Learn the names in a message, whether or not it will be part of the output."""
         person = message.person
         if person:
             self._authors.setdefault((person, message.author, message.author_id), message.bot)
@@ -162,7 +165,9 @@ def _named_in_meta(key: str, value: Any, of_person: bool = False) -> Iterator[st
 
 
 def _could_be_name(text: str) -> bool:
-    """Not `you`, `a message` or a sentence."""
+    """Not `you`, `a message`, a date or a sentence."""
+    if re.match(r"\d{4}-\d\d-\d\d", text):
+        return False
     words = text.split()
     is_phrase = len(words) > 1 and all(is_ordinary(spelling(word)) for word in words)
     if is_phrase and not text.istitle() and not text.startswith("+"):

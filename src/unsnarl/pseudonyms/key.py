@@ -35,6 +35,9 @@ class Key:
     def digest(self, text: str) -> str:
         return hmac.digest(self._secret, text.encode(errors="surrogatepass"), "sha256").hex()
 
+    def is_pseudonym(self, word: str) -> bool:
+        return word in self._taken
+
     def name(self, identity: str) -> str:
         """A pseudonym such as `BriskOtter417`: one word, so that a mention is easy to link."""
         if identity not in self._names:

@@ -17,10 +17,11 @@ from unsnarl.pseudonyms.words import is_ordinary, spelling
 from unsnarl.types import Message
 
 _HOSTMASK = re.compile(r"(?<=[\[(])[^\s@]{1,80}@[^\s\])]{1,255}|(?<![^\s\[(])\S{1,40}!\S{1,40}@\S+")
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W_]+")
 _DIRECT = re.compile(r"\b(?:dm|mpdm|direct|private|chat)\b", re.IGNORECASE)
 # An old Matrix id ends in its sender's server, and a Bluesky id starts with its sender's account.
-_SENDER_IN_ID = re.compile(r"[$!][^:]+:\S+\.|at://|https?://")
+# Where an export has no ids, a reader hashes time, author and text: that would confirm a guess.
+_SENDER_IN_ID = re.compile(r"[$!][^:]+:\S+\.|at://|https?://|(?:.*\W)?[\da-f]{16}$")
 _ID_KEY = re.compile(r"(?:.*_)?(?:ids?|uri|parent|thread|root|segment)")
 _PHONE_KEY = re.compile(r".*(?:phone|mobile|msisdn).*|tel")
 
@@ -118,24 +119,31 @@ class Masks:
         return f"[phone {self._key.digest(f'phone:{digits}')[:6]}]"
 
     def _event(self, message: Message) -> str:
-        """A system row may name anyone, in any language, so every capitalised rarity goes."""
+        """A system row may name anyone, in any language, and say where they connect from."""
         text = _HOSTMASK.sub(lambda mask: self._key.digest(mask[0])[:8], message.text)
         if message.author and message.person:
             own_name = rf"(?<!\w){re.escape(message.author)}(?!\w)"
             text = re.sub(own_name, self._key.name(message.person), text)
-        text = self.text(text, message)
+        return self._proper_nouns(self.text(text, message))
 
-        def unless_ordinary(word: re.Match[str]) -> str:
-            key = spelling(word[0])
-            is_name = word[0].istitle() and not is_ordinary(key)
-            return self._pseudonym(key, message) if is_name else word[0]
+    def _proper_nouns(self, text: str) -> str:
+        """Where a stranger's name is likely, every capitalised word but the ordinary ones goes."""
 
-        return _WORD.sub(unless_ordinary, text)
+        def mask(found: re.Match[str]) -> str:
+            word, key = found[0], spelling(found[0])
+            is_name = word[0].isupper() and not word.isupper() and not is_ordinary(key)
+            return (
+                self._pseudonym(key, None) if is_name and not self._key.is_pseudonym(word) else word
+            )
+
+        return _WORD.sub(mask, text)
 
     def _channel(self, channel: str) -> str:
         if channel not in self._channels:
-            strict = self._is_direct(channel) or bool(_DIRECT.search(channel))
-            masked = self.text(channel, strict=strict)
+            if self._is_direct(channel) or _DIRECT.search(channel):
+                masked = self._proper_nouns(self.text(channel, strict=True))
+            else:
+                masked = self.text(channel)
             # Two channels must not become one.
             self._channel_names[masked] += 1
             count = self._channel_names[masked]
@@ -144,9 +152,9 @@ class Masks:
 
     def _mask_id(self, original: str) -> str:
         """It depends on the id alone, so a reply still names its parent, present or absent."""
-        if original.replace(".", "").isdigit() and original not in self._roster.aliases:
-            return original
-        masked = self.text(original, strict=True)
+        is_number = original.replace(".", "").isdigit()
+        is_theirs = original in self._roster.aliases and not is_ordinary(original)
+        masked = original if is_number and not is_theirs else self.text(original, strict=True)
         if masked == original and not _SENDER_IN_ID.match(original):
             return original
         digest = self._key.digest(f"id:{original}")

@@ -13,10 +13,11 @@ _ESCAPE = re.compile(r"%[0-7][0-9A-Fa-f]$")
 _DIGITS_TO_END = re.compile(r"\d+(?![^\W_])")
 _DECORATION = re.compile(r"[_^`]*+(?!\w)")
 _COMPOUND = re.compile(r"/|\w[.-]\w")
+_EXTENSION = re.compile(r"\w\.$")
 _HOST_TAIL = re.compile(r"\.[a-z]")
 
 # How a name that is also an ordinary word shows that it is meant as a name.
-_TAG = re.compile(r"(?:(?<!\w)@[!\u2068]?|(?<!\w)u/|<)$")
+_TAG = re.compile(r"(?:(?<!\w)@[!\u2068]?|(?<!\w)u/|/~|/(?:users?|people|profile)/|<)$")
 _LINE_START = re.compile(r"(?:^|\n)[ *]*$")
 _SENTENCE_START = re.compile(r"(?:^|[\n.!?:])[\s\"'“(*>-]*$")
 _GREETING = re.compile(
@@ -119,6 +120,8 @@ def _is_name(text: str, words: list[str], start: int, end: int, alias: Alias, st
     before = text[max(0, start - _CONTEXT) : start]
     if _TAG.search(before) and (before[-1] != "<" or text.startswith("> ", end)):
         return True
+    if _EXTENSION.search(before) and end - start < 3:
+        return False
     if not alias.human and _HOST_TAIL.match(text, end):
         # A bot called GitHub is no reason to break every link to github.com.
         return False

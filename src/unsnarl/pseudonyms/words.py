@@ -9,8 +9,8 @@ from urllib.parse import unquote
 #: Commonest first. `training/ordinary_words.py` counts them.
 ORDINARY_WORDS = Path(__file__).with_name("ordinary_words.txt")
 _VERY_COMMON = 200
-# Chat opens with these, so they are seldom counted in the middle of a sentence.
-_INTERJECTIONS = "hi hey hello thanks thx ok okay yes yeah yep nope lol hmm oh ah"
+# Words of chat that the counting misses, as they open a sentence or have a capital.
+_CHAT_WORDS = "hi hey hello thanks thx ok okay yes yeah yep nope lol hmm oh ah atm whatsapp"
 
 #: Thai, Japanese, Chinese and Korean, in which no space marks the end of a name.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -54,6 +54,4 @@ def is_very_common(folded: str) -> bool:
 @cache
 def _ranks() -> dict[str, int]:
     words = ORDINARY_WORDS.read_text(encoding="utf-8").split()
-    return {word: rank for rank, word in enumerate(words)} | dict.fromkeys(
-        _INTERJECTIONS.split(), 0
-    )
+    return {word: rank for rank, word in enumerate(words)} | dict.fromkeys(_CHAT_WORDS.split(), 0)

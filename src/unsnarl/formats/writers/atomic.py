@@ -34,20 +34,14 @@ def check_folder(path: Path) -> None:
 @contextmanager
 def atomic_file(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block has ended without an error."""
-    path = Path(path)
-    check_file(path)
-    target = _real(path)
-    draft = _beside(target)
-    with _explained(path):
-        try:
-            with draft.open("xb") as file:
-                _inherit_permissions(target, draft)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    check_file(Path(path))
+    with _drafted(Path(path)) as (draft, target):
+        with draft.open("xb") as file:
+            _inherit_permissions(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
 
 
 @contextmanager
@@ -64,18 +58,25 @@ def atomic_text(path: str | Path) -> Iterator[TextIO]:
 @contextmanager
 def atomic_folder(path: str | Path) -> Iterator[Path]:
     """An empty folder that replaces `path`, and all in it, if the block ends without an error."""
-    path = Path(path)
-    check_folder(path)
+    check_folder(Path(path))
+    with _drafted(Path(path)) as (draft, target):
+        draft.mkdir()
+        _inherit_permissions(target, draft)
+        yield draft
+        _swap(draft, target)
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Where to write, and where that is to end up. Whatever is left of the draft is removed."""
     target = _real(path)
     draft = _beside(target)
     with _explained(path):
         try:
-            draft.mkdir()
-            _inherit_permissions(target, draft)
-            yield draft
-            _swap(draft, target)
+            yield draft, target
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+            draft.unlink(missing_ok=True)
 
 
 def _swap(draft: Path, target: Path) -> None:

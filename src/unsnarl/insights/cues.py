@@ -51,7 +51,8 @@ TROUBLE = _phrases(
     r"(?:work|start|boot|load|detect|install|connect|open|run|build|compile)",
     r"not working|keeps (?:crash|fail|freez|dropp|disconnect)|it (?:fails|crashes|hangs)\b",
     r"i was wondering|i wonder if|my (?:problem|question) is|(?:am|'m) not able to|can'?t figure",
-    r"i(?: would like| want| need|'?d like) to (?!thank|say|share|announce|welcome|give|go|be an? )",
+    r"i(?: would like| want| need|'?d like) to "
+    r"(?!thank|say|share|announce|welcome|give|go|be an? )",
     r"не (?:могу|работает|получается|запускается|открывается)|выдает ошибку|перестал",
 )
 #: Questions that want no information: small talk, rhetoric, offers and tags.
@@ -61,7 +62,8 @@ SOCIAL = _phrases(
     r"what'?s (?:up|happening|new|going on)(?! with| in| here)|guess what|who (?:knew|cares)",
     r"(?:right|eh|huh|amirite|isn'?t it|why not|who else|you there|u there)\?",
     r"how (?:cool|awesome|great|hard|crazy) (?:is|can)|what could (?:possibly )?go wrong",
-    r"isn'?t that|(?:are you|you) kidding|can you believe|(?:anyone|who'?s|who is) (?:up|in|down) for\b",
+    r"isn'?t that|(?:are you|you) kidding|can you believe",
+    r"(?:anyone|who'?s|who is) (?:up|in|down) for\b",
     r"(?:anyone|anybody|who) wants? (?!to help)",
     r"как (?:дела|жизнь|настроение|выходные)|кто бы мог подумать",
 )

@@ -14,7 +14,7 @@ _CYRILLIC = re.compile("[а-яё]")
 _CONTRACTION = re.compile(r"'(?:ll|ve|re|d|m|t)$")
 _NOISE = re.compile(
     r"[/\\=]|\d{5}|^\d+(?:[.:]\d+){3}|^(?=.*\d.*\d.*\d)[\da-fx-]{7,}$|(\D)\1\1"
-    r"|^a?(?:[hjх][aeiаеи]){2,}[hх]?$|\.(?:com|org|net|ru)$"
+    r"|^a?(?:[hjх][aeiаеи]){2,}[hх]?$|\.(?:com|org|net|ru)\b"
 )
 _TECHNICAL = re.compile(r"[a-z]\d|\d[a-z]|[a-z][_.+#]")
 _VERSION = re.compile(r"\d{3,4}|\d+(?:\.\d+)+")
@@ -61,7 +61,11 @@ def look_up(written: str) -> Word:
         return Word(root, weights[word])
     if not word[-1].isalnum() and not word[0].isalnum():
         return Word(root, BREAK)
-    if len(word) > 30 or _NOISE.search(word) or _CONTRACTION.search(word):
+    if (
+        len(word) > (30 if word.isascii() else 50)
+        or _NOISE.search(word)
+        or _CONTRACTION.search(word)
+    ):
         return Word(root, BREAK)
     if word[0].isdigit() and not _TECHNICAL.search(word):
         return Word(root, COMMON if _VERSION.fullmatch(word) else NUMBER)

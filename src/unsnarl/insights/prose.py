@@ -12,7 +12,9 @@ _BLOCK = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"`([^`\n]*)`")
 _IDENTIFIER = re.compile(r"-{0,2}[A-Za-z][\w.+-]{1,28}(?:\(\))?")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^)\s]*\)|(?:https?://|www\.)\S*[^\s.,?!)]")
-_MENTION = re.compile(r"@_?\*\*[^*\n]{1,80}\*\*|(?<![\w.+-])[\w.+-]*@[\w.:-]*\w")
+_MENTION = re.compile(
+    r"@_?\*\*[^*\n]{1,80}\*\*|@[A-ZА-Я]\w+ [A-ZА-Я]\w+|(?<![\w.+-])[\w.+-]*@[\w.:-]*\w"
+)
 _EMOJI_NAME = re.compile(r"(?<!\w):[a-z0-9_+-]{2,40}:(?!\w)")
 _ADDRESS = re.compile(r"\s*@?([^\s:,@]{2,32})\s?([:,>])(?:\s+|$)")
 _NAME_PART = re.compile(r"\w{3,}")

@@ -45,7 +45,7 @@ def test_the_names_of_its_people_stay_out():
 
 
 def test_what_the_replies_pick_up_outweighs_the_rest():
-    opening = "greenhouse thermostat relay rattles loudly overnight, sprinkler leaks"
+    opening = "greenhouse thermostat relay rattles, sprinkler leaks"
     assert "sprinkler" not in title([opening])
     assert "sprinkler" in title([opening, "which sprinkler?", "the sprinklers leak?"])
 

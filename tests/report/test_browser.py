@@ -61,7 +61,7 @@ def open_report(browser, tmp_path):
 
     def open_(results, **options):
         with path.open("w", encoding="utf-8") as file:
-            render(results, Receipt(sources={HOSTILE: "irc"}, guesses=["UTC"]), file, **options)
+            render(results, Receipt(sources={"log": "irc"}, guesses=[HOSTILE]), file, **options)
         page.goto(path.as_uri())
         return page
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import count
 from math import inf
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -108,9 +109,15 @@ def contents(
             "until": until if until > -inf else None,
         },
         "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
-        "receipt": asdict(receipt) if receipt else None,
+        "receipt": _account(receipt) if receipt else None,
         "version": version("unsnarl"),
     }
+
+
+def _account(receipt: Receipt) -> dict[str, Any]:
+    """Reports get passed around, so they name their sources without the folders above them."""
+    sources = [(PurePath(path).name or path, format) for path, format in receipt.sources.items()]
+    return asdict(receipt) | {"sources": sources}
 
 
 def _entry(conversation: Conversation, max_messages: int) -> _Entry:

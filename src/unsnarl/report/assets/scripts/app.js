@@ -35,8 +35,9 @@ function showTabs(current, conversations) {
     tab.href = viewAddress(name);
     tab.ariaCurrent = name === current ? "page" : null;
   }
-  const [source] = Object.keys(archive.receipt?.sources ?? {});
-  document.title = [VIEWS[current].label, source, "unsnarl"].filter(Boolean).join(" · ");
+  document.title = [VIEWS[current].label, archive.sources[0], "unsnarl"]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function drawView(state) {
@@ -49,14 +50,24 @@ function drawView(state) {
   byId("matches").textContent = counted(conversations.length, "conversation");
   if (isBlank && name !== "receipt") {
     const receiptLink = el("a", { href: viewAddress("receipt") }, "The receipt");
-    return { node: empty(["There are no messages to show. ", receiptLink, " says what was read."]) };
+    return {
+      node: empty(["There are no messages to show. ", receiptLink, " says what was read."]),
+    };
   }
-  return VIEWS[name].draw({ archive, matches, conversations, state, pattern: termPattern(state.q) });
+  return VIEWS[name].draw({
+    archive,
+    matches,
+    conversations,
+    state,
+    pattern: termPattern(state.q),
+  });
 }
 
 function showState() {
   const [previous, state] = [onShow.state, readState()];
-  const differing = Object.keys({ ...previous, ...state }).filter((name) => previous[name] !== state[name]);
+  const differing = Object.keys({ ...previous, ...state }).filter(
+    (name) => previous[name] !== state[name],
+  );
   showFilters(state, previous);
   onShow.state = state;
   if (onShow.view?.updates && differing.every((name) => onShow.view.updates.includes(name))) {
@@ -78,7 +89,8 @@ function showState() {
 const archive = openArchive(JSON.parse(byId("data").textContent));
 const onShow = { state: {}, view: null };
 
-for (const [name, { label }] of Object.entries(VIEWS)) byId("tabs").append(el("a", { id: `tab-${name}` }, label));
+for (const [name, { label }] of Object.entries(VIEWS))
+  byId("tabs").append(el("a", { id: `tab-${name}` }, label));
 byId("tab-questions").append(el("span.badge.unanswered", { id: "waiting" }));
 byId("left-out").textContent = leftOutNotice(archive);
 byId("left-out").hidden = !archive.leftOut.messages;

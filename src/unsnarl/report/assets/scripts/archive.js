@@ -43,5 +43,6 @@ export function openArchive(data) {
     if (asked.question.answer) asked.question.answer.isAnswer = true;
   }
   assignHues(conversations);
-  return { ...data, channels, people, conversations, messageAt };
+  const sources = (data.receipt?.sources ?? []).map(([name]) => name);
+  return { ...data, sources, channels, people, conversations, messageAt };
 }

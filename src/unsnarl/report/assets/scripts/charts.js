@@ -50,12 +50,14 @@ const highest = (counts) => counts.reduce((top, count) => Math.max(top, count), 
 /** Takes at least one message, each with a time. A bar is a link to its days. */
 export function activityChart(messages) {
   const [start, end] = timeSpan(messages);
-  const step = STEPS.find((each) => each.indexOf(end) - each.indexOf(start) < MOST_BARS) ?? STEPS.at(-1);
+  const step =
+    STEPS.find((each) => each.indexOf(end) - each.indexOf(start) < MOST_BARS) ?? STEPS.at(-1);
   const first = step.indexOf(start);
   const counts = Array(step.indexOf(end) - first + 1).fill(0);
   for (const { time } of messages) counts[step.indexOf(time) - first] += 1;
   const peak = highest(counts);
-  const describe = (index) => `${step.label(step.startOf(first + index))}: ${counted(counts[index], "message")}`;
+  const describe = (index) =>
+    `${step.label(step.startOf(first + index))}: ${counted(counts[index], "message")}`;
 
   const bars = counts.map((count, index) => {
     const height = count && Math.max((100 * count) / peak, 1.5);
@@ -68,13 +70,27 @@ export function activityChart(messages) {
       svg("rect", { class: "value", x: index + 0.1, width: 0.8, y: 100 - height, height }),
     );
   });
-  const ticks = [0, counts.length >> 1, counts.length - 1].map((index) => step.tick(step.startOf(first + index)));
+  const ticks = [0, counts.length >> 1, counts.length - 1].map((index) =>
+    step.tick(step.startOf(first + index)),
+  );
   return el(
     "figure.activity",
     {},
-    el("figcaption", {}, `Messages per ${step.name}. The busiest was ${describe(counts.indexOf(peak))}.`),
-    svg("svg", { viewBox: `0 0 ${counts.length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" }, bars),
-    el("div.ticks", {}, [...new Set(ticks)].map((tick) => el("span", {}, tick))),
+    el(
+      "figcaption",
+      {},
+      `Messages per ${step.name}. The busiest was ${describe(counts.indexOf(peak))}.`,
+    ),
+    svg(
+      "svg",
+      { viewBox: `0 0 ${counts.length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      bars,
+    ),
+    el(
+      "div.ticks",
+      {},
+      [...new Set(ticks)].map((tick) => el("span", {}, tick)),
+    ),
   );
 }
 
@@ -82,14 +98,27 @@ export function activityChart(messages) {
 export function weekChart(messages) {
   const hours = 7 * 24;
   const counts = Array(hours).fill(0);
-  for (const { time } of messages) counts[((Math.floor((time - MONDAY) / HOUR) % hours) + hours) % hours] += 1;
+  for (const { time } of messages)
+    counts[((Math.floor((time - MONDAY) / HOUR) % hours) + hours) % hours] += 1;
   const peak = highest(counts);
   const name = (index) => `${WEEKDAYS[Math.floor(index / 24)]} ${clock((index % 24) * HOUR)}`;
 
   const cells = counts.map((count, index) => {
-    const place = { x: 30 + 14 * (index % 24), y: 18 * Math.floor(index / 24), width: 12, height: 16, rx: 2.5 };
-    const shade = count ? { class: "value", opacity: 0.2 + (0.8 * count) / peak } : { class: "quiet" };
-    return svg("rect", { ...place, ...shade }, svg("title", {}, `${name(index)}: ${number(count)}`));
+    const place = {
+      x: 30 + 14 * (index % 24),
+      y: 18 * Math.floor(index / 24),
+      width: 12,
+      height: 16,
+      rx: 2.5,
+    };
+    const shade = count
+      ? { class: "value", opacity: 0.2 + (0.8 * count) / peak }
+      : { class: "quiet" };
+    return svg(
+      "rect",
+      { ...place, ...shade },
+      svg("title", {}, `${name(index)}: ${number(count)}`),
+    );
   });
   return el(
     "figure.week",

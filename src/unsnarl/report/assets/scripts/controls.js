@@ -7,8 +7,12 @@ import { go, readState, viewAddress } from "./state.js";
 /** Moves the focus along the items of the view, and tells the item that it was reached. */
 function stepThrough(direction) {
   const stops = [...document.querySelectorAll("[data-stop]")].filter((stop) => stop.offsetParent);
-  const current = stops.includes(document.activeElement) ? document.activeElement : stops.find((stop) => stop.ariaCurrent);
-  const next = current ? stops[stops.indexOf(current) + direction] : stops.find((stop) => stop.getBoundingClientRect().top > 0);
+  const current = stops.includes(document.activeElement)
+    ? document.activeElement
+    : stops.find((stop) => stop.ariaCurrent);
+  const next = current
+    ? stops[stops.indexOf(current) + direction]
+    : stops.find((stop) => stop.getBoundingClientRect().top > 0);
   next?.focus();
   next?.dispatchEvent(new Event("step", { bubbles: true }));
 }

@@ -5,7 +5,15 @@ import { counted, day, duration, excerpt, moment, number, personName } from "./f
 import { fullMessage } from "./message.js";
 import { highlighted } from "./richtext.js";
 import { changed, go, messageAddress } from "./state.js";
-import { STATUS_NAMES, channelLabel, choice, details, longList, nothingMatches, statusBadge } from "./widgets.js";
+import {
+  STATUS_NAMES,
+  channelLabel,
+  choice,
+  details,
+  longList,
+  nothingMatches,
+  statusBadge,
+} from "./widgets.js";
 
 export const ORDERS = {
   latest: (a, b) => b.end - a.end || b.index - a.index,
@@ -15,7 +23,9 @@ export const ORDERS = {
 
 /** The question of a conversation that most needs attention. */
 function leadingQuestion({ questions }) {
-  return Object.keys(STATUS_NAMES).flatMap((status) => questions.filter((each) => each.status === status))[0];
+  return Object.keys(STATUS_NAMES).flatMap((status) =>
+    questions.filter((each) => each.status === status),
+  )[0];
 }
 
 /** The first match in a conversation, with a little of what comes before it; or else its opening. */
@@ -32,8 +42,19 @@ export function conversationItem(conversation, pattern, addressOf = messageAddre
   const link = el(
     "a.item",
     { href: addressOf(shown), "data-conversation": index, "data-stop": true },
-    el("span.title", {}, isolated(highlighted(title, pattern)), question && statusBadge({ status: question.status })),
-    el("span.preview", {}, el("b", {}, isolated(personName(shown.author))), " ", isolated(highlighted(text, pattern))),
+    el(
+      "span.title",
+      {},
+      isolated(highlighted(title, pattern)),
+      question && statusBadge({ status: question.status }),
+    ),
+    el(
+      "span.preview",
+      {},
+      el("b", {}, isolated(personName(shown.author))),
+      " ",
+      isolated(highlighted(text, pattern)),
+    ),
     details(channelLabel(channel), counted(messages.length, "message"), day(end)),
   );
   return el("li", {}, link);
@@ -67,7 +88,8 @@ export function conversationsView({ archive, conversations, state, pattern }) {
   const order = Object.hasOwn(ORDERS, state.order) ? state.order : "latest";
   const sorted = conversations.toSorted(ORDERS[order]);
   const chosen = ({ at }) => archive.messageAt.get(Number(at));
-  const draw = (each) => conversationItem(each, pattern, ({ position }) => changed({ at: position }));
+  const draw = (each) =>
+    conversationItem(each, pattern, ({ position }) => changed({ at: position }));
 
   const list = el(
     "section.list",
@@ -75,7 +97,12 @@ export function conversationsView({ archive, conversations, state, pattern }) {
     el(
       "header",
       {},
-      el("h1", {}, number(sorted.length), el("span.muted", {}, sorted.length === 1 ? " conversation" : " conversations")),
+      el(
+        "h1",
+        {},
+        number(sorted.length),
+        el("span.muted", {}, sorted.length === 1 ? " conversation" : " conversations"),
+      ),
       choice("Order", "order", { latest: "Latest", oldest: "Oldest", longest: "Longest" }, order),
     ),
     longList("ol.items", sorted, draw, 60, sorted.indexOf(chosen(state)?.conversation)),
@@ -86,7 +113,8 @@ export function conversationsView({ archive, conversations, state, pattern }) {
 
   // Where the list and the reader sit side by side, moving through the list opens each in turn.
   list.addEventListener("step", ({ target }) => {
-    if (pane.offsetParent) go({ at: new URLSearchParams(target.hash.slice(1)).get("at") }, { replace: true });
+    if (pane.offsetParent)
+      go({ at: new URLSearchParams(target.hash.slice(1)).get("at") }, { replace: true });
   });
 
   function update(current) {

@@ -12,7 +12,9 @@ function csvCell(value) {
 /** `columns` maps each heading to a function of an item. */
 export function saveCsv(filename, columns, items) {
   const cellsOf = (item) => Object.values(columns).map((cell) => cell(item));
-  const lines = [Object.keys(columns), ...items.map(cellsOf)].map((cells) => `${cells.map(csvCell).join(",")}\r\n`);
+  const lines = [Object.keys(columns), ...items.map(cellsOf)].map(
+    (cells) => `${cells.map(csvCell).join(",")}\r\n`,
+  );
   // Without the byte order mark, Excel does not read the file as UTF-8.
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   el("a", { href, download: filename }).click();

@@ -9,8 +9,11 @@ const field = (name) => byId("filters").querySelector(`[name="${name}"]`);
 
 function fillPicker(picker, everything, entries, nameOf) {
   const { compare } = new Intl.Collator();
-  const options = entries.map((entry) => [nameOf(entry), entry.index]).sort((a, b) => compare(a[0], b[0]));
-  for (const [name, value] of [[everything, ""], ...options]) picker.append(el("option", { value }, name));
+  const options = entries
+    .map((entry) => [nameOf(entry), entry.index])
+    .sort((a, b) => compare(a[0], b[0]));
+  for (const [name, value] of [[everything, ""], ...options])
+    picker.append(el("option", { value }, name));
   picker.hidden = entries.length < 2;
 }
 

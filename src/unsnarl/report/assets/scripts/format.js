@@ -23,7 +23,9 @@ export function duration(seconds) {
   if (seconds === null) return "–";
   if (seconds < 60) return "< 1 min";
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
-  return seconds < 2 * DAY ? `${Math.round(seconds / HOUR)} h` : `${Math.round(seconds / DAY)} days`;
+  return seconds < 2 * DAY
+    ? `${Math.round(seconds / HOUR)} h`
+    : `${Math.round(seconds / DAY)} days`;
 }
 
 export const number = new Intl.NumberFormat("en-GB").format;
@@ -34,7 +36,11 @@ export function counted(count, one, many = `${one}s`) {
 }
 
 export function excerpt(text, length) {
-  const line = text.slice(0, 4 * length).replace(/```\w*/g, " ").replace(/\s+/g, " ").trim();
+  const line = text
+    .slice(0, 4 * length)
+    .replace(/```\w*/g, " ")
+    .replace(/\s+/g, " ")
+    .trim();
   return line.length > length ? `${line.slice(0, length).trimEnd()}…` : line;
 }
 

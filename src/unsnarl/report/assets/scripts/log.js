@@ -1,19 +1,21 @@
 // A channel as it was written, coloured by conversation, and the same messages untangled.
 
 import { el, isolated, svg } from "./dom.js";
-import { channelName, counted, number } from "./format.js";
+import { channelName, counted, day, number } from "./format.js";
 import { authorLabel, dayBreak, linkLabel, messageBody, timeLabel } from "./message.js";
 import { go, messageAddress } from "./state.js";
 import { drawStrands } from "./strands.js";
 import { grouped } from "./tally.js";
-import { choice, nothingMatches } from "./widgets.js";
+import { choice, details, nothingMatches } from "./widgets.js";
 
 const PAGE = 150;
 const GLIDE = { duration: 650, easing: "cubic-bezier(.3, 0, .1, 1)" };
 
 /** Each channel's messages in their original order, the most tangled channel first. */
 function logsOf(conversations) {
-  const messages = conversations.flatMap((each) => each.messages).sort((a, b) => a.position - b.position);
+  const messages = conversations
+    .flatMap((each) => each.messages)
+    .sort((a, b) => a.position - b.position);
   const resumptions = (log) =>
     log.filter((message, index) => {
       const { conversation } = message;
@@ -24,9 +26,12 @@ function logsOf(conversations) {
     .sort((a, b) => b.tangle - a.tangle);
 }
 
-function logRow(message, pattern) {
+function logRow(message, previous, pattern) {
   const { conversation } = message;
-  const title = !conversation.system && el("a", { href: messageAddress(message), "data-stop": true }, isolated(conversation.title));
+  const isNamed = !conversation.system && conversation !== previous?.conversation;
+  const title =
+    isNamed &&
+    el("a", { href: messageAddress(message), "data-stop": true }, isolated(conversation.title));
   const node = el(
     `div.row.hue-${conversation.hue}${message.system ? ".system" : ""}`,
     { "data-conversation": conversation.index },
@@ -38,16 +43,30 @@ function logRow(message, pattern) {
   return { message, conversation, node };
 }
 
-function withDays(rows) {
-  return rows.map(({ message, node }, index) => [dayBreak(message, rows[index - 1]?.message), node]);
+/** `above` is a message whose day has been named already. */
+function withDays(rows, above) {
+  return rows.map(({ message, node }, index) => [
+    dayBreak(message, rows[index - 1]?.message ?? above),
+    node,
+  ]);
 }
 
-function strandHeading(conversation, shown) {
+function strandHeading(conversation, rows) {
   if (conversation.system) return null;
-  const total = conversation.messages.length;
-  const size = shown < total ? `${number(shown)} of ${counted(total, "message")}` : counted(total, "message");
-  const link = el("a", { href: messageAddress(conversation.messages[0]), "data-stop": true }, isolated(conversation.title));
-  return el(`h2.strand.hue-${conversation.hue}`, {}, link, el("span.muted", {}, size));
+  const [shown, total] = [rows.length, conversation.messages.length];
+  const size =
+    shown < total ? `${number(shown)} of ${counted(total, "message")}` : counted(total, "message");
+  const link = el(
+    "a",
+    { href: messageAddress(conversation.messages[0]), "data-stop": true },
+    isolated(conversation.title),
+  );
+  return el(
+    `h2.strand.hue-${conversation.hue}`,
+    {},
+    link,
+    details(size, day(rows[0].message.time)),
+  );
 }
 
 /** Moves rows to their new places in sight of the reader, who can then see where each one went. */
@@ -56,7 +75,9 @@ function glide(rows, canvas, rearrange) {
   rearrange();
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const shifts = rows.map(({ node }, index) => before[index] - node.offsetTop);
-  rows.forEach(({ node }, index) => node.animate({ translate: [`0 ${shifts[index]}px`, "0 0"] }, GLIDE));
+  rows.forEach(({ node }, index) =>
+    node.animate({ translate: [`0 ${shifts[index]}px`, "0 0"] }, GLIDE),
+  );
   for (const node of canvas.parentNode.querySelectorAll("svg, .strand, .day")) {
     node.animate({ opacity: [0, 0, 1] }, GLIDE.duration);
   }
@@ -74,9 +95,16 @@ function spotlight({ currentTarget: sheet, target, type }) {
 
 function pager(log, first) {
   const turnTo = (index) => go({ page: log[index].position, at: null }, { replace: true });
-  const turn = (id, label, index) => el("button", { id, disabled: !log[index], onclick: () => turnTo(index) }, label);
+  const turn = (id, label, index) =>
+    el("button", { id, disabled: !log[index], onclick: () => turnTo(index) }, label);
   const range = `${number(first + 1)}–${number(Math.min(first + PAGE, log.length))} of ${number(log.length)}`;
-  const slider = { id: "page", type: "range", "aria-label": "Page", "aria-valuetext": range, step: PAGE };
+  const slider = {
+    id: "page",
+    type: "range",
+    "aria-label": "Page",
+    "aria-valuetext": range,
+    step: PAGE,
+  };
   const onchange = ({ target }) => turnTo(target.valueAsNumber);
   return el(
     "div.pager",
@@ -89,9 +117,14 @@ function pager(log, first) {
 }
 
 function channelPicker(logs, chosen) {
-  const option = ({ channel, log }) => el("option", { value: log[0].position, selected: log === chosen }, channelName(channel));
+  const option = ({ channel, log }) =>
+    el("option", { value: log[0].position, selected: log === chosen }, channelName(channel));
   const onchange = ({ target }) => go({ page: target.value, at: null });
-  return el("select", { id: "log-channel", "aria-label": "Channel of the log", onchange }, logs.map(option));
+  return el(
+    "select",
+    { id: "log-channel", "aria-label": "Channel of the log", onchange },
+    logs.map(option),
+  );
 }
 
 export function logView({ archive, matches, state, pattern }) {
@@ -101,25 +134,43 @@ export function logView({ archive, matches, state, pattern }) {
   const anchor = sought ?? archive.messageAt.get(Number(state.page));
   const { log } = logs.find(({ channel }) => channel === anchor?.conversation.channel) ?? logs[0];
   const first = PAGE * Math.floor(Math.max(log.indexOf(anchor), 0) / PAGE);
-  const rows = log.slice(first, first + PAGE).map((message) => logRow(message, pattern));
+  const rows = log
+    .slice(first, first + PAGE)
+    .map((message, index, page) => logRow(message, page[index - 1], pattern));
   const strands = [...grouped(rows, ({ conversation }) => conversation)];
 
   const canvas = svg("svg", { class: "strands", "aria-hidden": "true" });
   const lines = el("div");
-  const sheet = el("div.sheet", { onpointerover: spotlight, onpointerleave: spotlight, onfocusin: spotlight }, canvas, lines);
+  const sheet = el(
+    "div.sheet",
+    { onpointerover: spotlight, onpointerleave: spotlight, onfocusin: spotlight },
+    canvas,
+    lines,
+  );
   const modes = choice("Arrangement", "mode", { written: "As written", untangled: "Untangled" });
-  const toolbar = el("div.toolbar", {}, modes, logs.length > 1 && channelPicker(logs, log), log.length > PAGE && pager(log, first));
+  const toolbar = el(
+    "div.toolbar",
+    {},
+    modes,
+    logs.length > 1 && channelPicker(logs, log),
+    log.length > PAGE && pager(log, first),
+  );
   let arranged = null;
   new ResizeObserver(() => lines.isConnected && drawStrands(canvas, arranged)).observe(lines);
 
   function arrange(untangled) {
     const parts = untangled
-      ? strands.map(([conversation, own]) => [strandHeading(conversation, own.length), withDays(own)])
+      ? strands.map(([conversation, own]) => [
+          strandHeading(conversation, own),
+          withDays(own, own[0].message),
+        ])
       : withDays(rows);
     arranged = untangled ? strands.flatMap(([, own]) => own) : rows;
     sheet.classList.toggle("untangled", untangled);
     lines.replaceChildren(...parts.flat(Infinity).filter(Boolean));
-    [...modes.children].forEach((button, index) => (button.ariaPressed = String(index === Number(untangled))));
+    [...modes.children].forEach(
+      (button, index) => (button.ariaPressed = String(index === Number(untangled))),
+    );
     drawStrands(canvas, arranged);
   }
 
@@ -132,5 +183,9 @@ export function logView({ archive, matches, state, pattern }) {
     target?.scrollIntoView({ block: "center" });
   }
 
-  return { node: el("div.page.log", {}, el("h1.unseen", {}, "Log"), toolbar, sheet), update, updates: ["mode"] };
+  return {
+    node: el("div.page.log", {}, el("h1.unseen", {}, "Log"), toolbar, sheet),
+    update,
+    updates: ["mode"],
+  };
 }

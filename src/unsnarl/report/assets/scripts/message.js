@@ -1,20 +1,13 @@
 // The parts of one message.
 
 import { el, isolated, webLink } from "./dom.js";
+import { emojiNamed } from "./emoji.js";
 import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
 import { highlighted, richText } from "./richtext.js";
 import { messageAddress } from "./state.js";
 import { statusBadge } from "./widgets.js";
 
 const DOUBTFUL_BELOW = 60;
-// Slack and Zulip export reactions by name. A name that is not here is shown as it is.
-const EMOJI = new Map(
-  Object.entries({
-    "+1": "👍", thumbsup: "👍", thumbs_up: "👍", "-1": "👎", heart: "❤️", tada: "🎉", eyes: "👀",
-    joy: "😂", smile: "😄", pray: "🙏", clap: "👏", fire: "🔥", rocket: "🚀", wave: "👋", 100: "💯",
-    white_check_mark: "✅", heavy_check_mark: "✔️", raised_hands: "🙌", thinking_face: "🤔",
-  }),
-);
 
 export function timeLabel({ time }, format = clock) {
   if (time === null) return null;
@@ -39,12 +32,13 @@ export function linkLabel(message, { brief = false } = {}) {
     ? `Inferred: ${link} likely to start a conversation`
     : `Inferred: ${link} likely to answer that message, ${thread} likely to be in this conversation`;
   const label = starts ? `inferred start ${link}` : `inferred ${link}`;
-  const selector = `span.source.inferred${threadScore < DOUBTFUL_BELOW ? ".doubtful" : ""}`;
-  return el(selector, { title }, label, !brief && !starts && ` · conversation ${thread}`);
+  const isDoubtful = threadScore < DOUBTFUL_BELOW;
+  const more = brief || starts ? isDoubtful && " · doubtful" : ` · conversation ${thread}`;
+  return el(`span.source.inferred${isDoubtful ? ".doubtful" : ""}`, { title }, label, more);
 }
 
 export function reactionChips({ reactions = {} }) {
-  const chip = ([name, count]) => el("span.chip", {}, isolated(EMOJI.get(name) ?? name), ` ${count}`);
+  const chip = ([name, count]) => el("span.chip", {}, isolated(emojiNamed(name)), ` ${count}`);
   return Object.entries(reactions).map(chip);
 }
 
@@ -82,7 +76,11 @@ function parentLine(message, previous) {
 
 function avatar({ author }) {
   const [initial] = author.name?.match(/[\p{L}\p{N}]/u) ?? ["·"];
-  return el(`span.avatar.hue-${author.index % 8}`, { "aria-hidden": "true" }, initial.toUpperCase());
+  return el(
+    `span.avatar.hue-${author.index % 8}`,
+    { "aria-hidden": "true" },
+    initial.toUpperCase(),
+  );
 }
 
 /** A message as it is read in its conversation. */

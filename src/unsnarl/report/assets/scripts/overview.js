@@ -37,13 +37,21 @@ function highlights(conversations, questions, pattern) {
       "Waiting for an answer",
       el("a", { href: viewAddress("questions") }, "All questions"),
       unanswered.length
-        ? el("ol.items", {}, unanswered.map((each) => questionItem(each, pattern)))
+        ? el(
+            "ol.items",
+            {},
+            unanswered.map((each) => questionItem(each, pattern)),
+          )
         : empty("No question is known to be waiting."),
     ),
     card(
       "Longest conversations",
       el("a", { href: viewAddress("conversations", { order: "longest" }) }, "All conversations"),
-      el("ol.items", {}, longest.map((each) => conversationItem(each, pattern))),
+      el(
+        "ol.items",
+        {},
+        longest.map((each) => conversationItem(each, pattern)),
+      ),
     ),
   ];
 }
@@ -58,7 +66,7 @@ export function overviewView({ archive, conversations, state, pattern }) {
   const people = largestFirst(grouped(named, ({ author }) => author));
   const questions = questionsOf(conversations);
   const { unanswered, rate, wait } = answerFigures(questions);
-  const sources = Object.keys(archive.receipt?.sources ?? {});
+  const { sources } = archive;
 
   const node = el(
     "div.page",
@@ -66,9 +74,14 @@ export function overviewView({ archive, conversations, state, pattern }) {
     el(
       "header.headline",
       {},
-      el("h1", {}, `${counted(messages.length, "message")}, untangled into ${counted(conversations.length, "conversation")}`),
+      el(
+        "h1",
+        {},
+        `${counted(messages.length, "message")}, untangled into ${counted(conversations.length, "conversation")}`,
+      ),
       details(
-        sources.length && (sources.length === 1 ? isolated(sources[0]) : counted(sources.length, "source")),
+        sources.length &&
+          (sources.length === 1 ? isolated(sources[0]) : counted(sources.length, "source")),
         dated.length && period(...timeSpan(dated)),
         counted(channels.length, "channel"),
         people.length && counted(people.length, "person", "people"),
@@ -80,17 +93,31 @@ export function overviewView({ archive, conversations, state, pattern }) {
       {},
       figure(number(questions.length), "questions asked", viewAddress("questions")),
       figure(percent(rate), "got an answer", viewAddress("questions", { status: "answered" })),
-      figure(duration(wait), "to the first answer (median)", viewAddress("questions", { status: "answered" })),
+      figure(
+        duration(wait),
+        "to the first answer (median)",
+        viewAddress("questions", { status: "answered" }),
+      ),
       figure(number(unanswered), "still unanswered", viewAddress("questions")),
     ),
     dated.length > 0 &&
-      el("div.columns", {}, card("Activity", null, activityChart(dated)), card("The week", null, weekChart(dated))),
+      el(
+        "div.columns",
+        {},
+        card("Activity", null, activityChart(dated)),
+        card("The week", null, weekChart(dated)),
+      ),
     el("div.columns.even", {}, highlights(conversations, questions, pattern)),
     el(
       "div.columns.even",
       {},
       card("Channels", null, shares("Channel", "channel", channels, channelLabel)),
-      people.length > 0 && card("People", null, shares("Person", "person", people, (each) => isolated(personName(each)))),
+      people.length > 0 &&
+        card(
+          "People",
+          null,
+          shares("Person", "person", people, (each) => isolated(personName(each))),
+        ),
     ),
   );
   return { node };

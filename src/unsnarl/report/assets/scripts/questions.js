@@ -3,15 +3,36 @@
 import { MONTHS, datesOf } from "./charts.js";
 import { saveCsv } from "./csv.js";
 import { el, isWebAddress, isolated } from "./dom.js";
-import { counted, duration, excerpt, isoTime, moment, month, number, percent, personName } from "./format.js";
+import {
+  counted,
+  duration,
+  excerpt,
+  isoTime,
+  moment,
+  month,
+  number,
+  percent,
+  personName,
+} from "./format.js";
 import { originalLink, reactionChips } from "./message.js";
 import { highlighted } from "./richtext.js";
 import { changed, messageAddress } from "./state.js";
 import { answerFigures, grouped, largestFirst } from "./tally.js";
-import { STATUS_NAMES, card, channelLabel, choice, details, empty, longList, meter, table } from "./widgets.js";
+import {
+  STATUS_NAMES,
+  card,
+  channelLabel,
+  choice,
+  details,
+  empty,
+  longList,
+  meter,
+  table,
+} from "./widgets.js";
 
 const MEANINGS = {
-  unanswered: "No other person took these up. Bots, “same here” and the asker's own messages do not count.",
+  unanswered:
+    "No other person took these up. Bots, “same here” and the asker's own messages do not count.",
   unknown: "The export ends too soon after these, or leaves out their threads.",
   answered: "Someone took these up, but the asker did not say that it helped.",
   solved: "The asker said that it worked, gave thanks, or found the answer alone.",
@@ -24,7 +45,10 @@ const CSV_COLUMNS = {
   author: ({ asked }) => asked.author.name,
   text: ({ asked }) => asked.text,
   title: ({ asked }) => asked.conversation.title,
-  reactions: ({ asked }) => Object.entries(asked.reactions ?? {}).map((pair) => pair.join(" ")).join(", "),
+  reactions: ({ asked }) =>
+    Object.entries(asked.reactions ?? {})
+      .map((pair) => pair.join(" "))
+      .join(", "),
   bumps: ({ bumps }) => bumps,
   seconds_to_answer: ({ wait }) => wait,
   url: ({ asked }) => (isWebAddress(asked.url) ? asked.url : ""),
@@ -44,7 +68,14 @@ export function questionItem({ asked, answer, wait, bumps, reason }, pattern) {
     "li.question",
     {},
     el("a.asked", { href: messageAddress(asked), "data-stop": true }, text),
-    answer && el("p.parent", {}, el("b", {}, isolated(personName(answer.author))), " ", isolated(excerpt(answer.text, 200))),
+    answer &&
+      el(
+        "p.parent",
+        {},
+        el("b", {}, isolated(personName(answer.author))),
+        " ",
+        isolated(excerpt(answer.text, 200)),
+      ),
     details(
       isolated(personName(asked.author)),
       channelLabel(asked.conversation.channel),
@@ -70,8 +101,10 @@ function rates(questions) {
   const channels = largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel));
   const dated = questions.filter(({ asked }) => asked.time !== null);
   const months = [...grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))];
-  const channelLink = (channel) => el("a", { href: changed({ channel: channel.index }) }, channelLabel(channel));
-  const monthLink = (index) => el("a", { href: changed(datesOf(MONTHS, index)) }, month(MONTHS.startOf(index)));
+  const channelLink = (channel) =>
+    el("a", { href: changed({ channel: channel.index }) }, channelLabel(channel));
+  const monthLink = (index) =>
+    el("a", { href: changed(datesOf(MONTHS, index)) }, month(MONTHS.startOf(index)));
   return [
     card("By channel", null, ratesTable("Channel", channels, channelLink)),
     months.length > 0 && card("By month", null, ratesTable("Month", months, monthLink)),
@@ -89,7 +122,10 @@ export function questionsView({ conversations, state, pattern }) {
   const status = Object.hasOwn(STATUS_NAMES, state.status) ? state.status : "unanswered";
   const byStatus = grouped(questions, (question) => question.status);
   const listed = byStatus.get(status) ?? [];
-  const option = ([value, name]) => [value, [name, el("span.count", {}, number(byStatus.get(value)?.length ?? 0))]];
+  const option = ([value, name]) => [
+    value,
+    [name, el("span.count", {}, number(byStatus.get(value)?.length ?? 0))],
+  ];
   const save = () => saveCsv(`${status}-questions.csv`, CSV_COLUMNS, listed);
 
   const list = el(
@@ -98,11 +134,18 @@ export function questionsView({ conversations, state, pattern }) {
     el(
       "header",
       {},
-      choice("Status", "status", Object.fromEntries(Object.entries(STATUS_NAMES).map(option)), status),
+      choice(
+        "Status",
+        "status",
+        Object.fromEntries(Object.entries(STATUS_NAMES).map(option)),
+        status,
+      ),
       el("button", { onclick: save, disabled: !listed.length }, "Save as CSV"),
     ),
     el("p.muted", {}, MEANINGS[status]),
-    listed.length ? longList("ol.items", listed, (each) => questionItem(each, pattern), 50) : empty("There are none."),
+    listed.length
+      ? longList("ol.items", listed, (each) => questionItem(each, pattern), 50)
+      : empty("There are none."),
   );
   const columns = el("div.columns", {}, list, el("div.stack", {}, rates(questions)));
   return { node: el("div.page", {}, el("h1.unseen", {}, "Questions"), columns) };

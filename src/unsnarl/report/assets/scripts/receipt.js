@@ -6,9 +6,19 @@ import { card, longList } from "./widgets.js";
 
 const GLOSSARY = [
   ["Recorded", "The platform itself stored which message this one answers."],
-  ["Inferred 70%", "A model chose the message that this one answers, and expects to be right 70 times in 100."],
-  ["Conversation 90%", "The chance that it is in the right conversation, even if it answers another message there."],
-  ["Titles and questions", "Found from the wording, by rules for English and Russian. Some will be wrong."],
+  [
+    "Inferred 70%",
+    "A model chose the message that this one answers, and expects to be right 70 times in 100.",
+  ],
+  [
+    "Conversation 90%",
+    "The chance that it is in the right conversation, even if it answers another message there.",
+  ],
+  ["Doubtful", "That chance is under 60%."],
+  [
+    "Titles and questions",
+    "Found from the wording, by rules for English and Russian. Some will be wrong.",
+  ],
   ["Times", "All are in UTC."],
   ["Privacy", "This file holds the text of the chat. It loads nothing and sends nothing."],
 ];
@@ -27,7 +37,8 @@ export function leftOutNotice({ leftOut: { messages, conversations, until }, lim
 }
 
 function facts(heading, pairs) {
-  const draw = ([name, value]) => el("div", {}, el("dt", {}, isolated(name)), el("dd", {}, isolated(value)));
+  const draw = ([name, value]) =>
+    el("div", {}, el("dt", {}, isolated(name)), el("dd", {}, isolated(value)));
   return pairs.length > 0 && card(heading, null, longList("dl.facts", pairs, draw, 30));
 }
 
@@ -37,7 +48,8 @@ function remarks(heading, lines) {
 }
 
 function receiptCards(receipt) {
-  const reasons = (label, counts) => Object.entries(counts).map(([reason, count]) => [`${label}: ${reason}`, count]);
+  const reasons = (label, counts) =>
+    Object.entries(counts).map(([reason, count]) => [`${label}: ${reason}`, count]);
   const counts = [
     ["Messages read", receipt.messages],
     ["System rows", receipt.system],
@@ -46,8 +58,11 @@ function receiptCards(receipt) {
     ...reasons("Skipped", receipt.skipped),
   ];
   return [
-    facts("Sources", Object.entries(receipt.sources)),
-    facts("Records", counts.map(([name, count]) => [name, number(count)])),
+    facts("Sources", receipt.sources),
+    facts(
+      "Records",
+      counts.map(([name, count]) => [name, number(count)]),
+    ),
     remarks("Damaged records", receipt.skipped_at),
     remarks("Guesses", receipt.guesses),
     remarks("Notes", receipt.notes),
@@ -59,7 +74,12 @@ export function receiptView({ archive: { receipt, version } }) {
   const node = el(
     "div.page.narrow",
     {},
-    el("header.headline", {}, el("h1", {}, "How this report was made"), el("p.muted", {}, `By unsnarl ${version}.`)),
+    el(
+      "header.headline",
+      {},
+      el("h1", {}, "How this report was made"),
+      el("p.muted", {}, `By unsnarl ${version}.`),
+    ),
     receipt && receiptCards(receipt),
     facts("How to read it", GLOSSARY),
   );

@@ -15,7 +15,11 @@ export const changed = (changes) => address({ ...readState(), ...changes });
 /** The address of another view under the same filters. */
 export function viewAddress(view, settings = {}) {
   const state = readState();
-  return address({ view, ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])), ...settings });
+  return address({
+    view,
+    ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])),
+    ...settings,
+  });
 }
 
 export function go(changes, { replace = false } = {}) {

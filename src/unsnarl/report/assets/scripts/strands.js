@@ -44,7 +44,12 @@ export function drawStrands(canvas, rows) {
   const gap = Math.min(14, (x - 10) / (Math.max(...lanes) + 1));
 
   const drawn = strands.map(([conversation, own], index) => {
-    const path = strandPath(knotsOf(own), own.map(({ follows }) => follows), x, x - 8 - gap * (lanes[index] + 1));
+    const path = strandPath(
+      knotsOf(own),
+      own.map(({ follows }) => follows),
+      x,
+      x - 8 - gap * (lanes[index] + 1),
+    );
     return svg(
       "g",
       { class: `hue-${conversation.hue}`, "data-conversation": conversation.index },

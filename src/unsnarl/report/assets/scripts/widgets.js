@@ -19,7 +19,11 @@ export const channelLabel = (channel) => el("span.channel", {}, isolated(channel
 
 /** Facts in a line, with dots between them. */
 export function details(...facts) {
-  return el("span.details", {}, facts.filter(Boolean).map((fact) => el("span", {}, fact)));
+  return el(
+    "span.details",
+    {},
+    facts.filter(Boolean).map((fact) => el("span", {}, fact)),
+  );
 }
 
 export function card(heading, aside, ...children) {
@@ -27,7 +31,8 @@ export function card(heading, aside, ...children) {
 }
 
 export const empty = (text) => el("p.empty", {}, text);
-export const nothingMatches = () => empty("Nothing matches. Try fewer words, or clear the filters.");
+export const nothingMatches = () =>
+  empty("Nothing matches. Try fewer words, or clear the filters.");
 
 /** Buttons that choose the value of one setting. */
 export function choice(label, setting, options, chosen) {
@@ -36,7 +41,11 @@ export function choice(label, setting, options, chosen) {
     const pressed = String(value === chosen);
     return el("button", { id: `${setting}-${value}`, "aria-pressed": pressed, onclick }, name);
   };
-  return el("div.choice", { role: "group", "aria-label": label }, Object.entries(options).map(button));
+  return el(
+    "div.choice",
+    { role: "group", "aria-label": label },
+    Object.entries(options).map(button),
+  );
 }
 
 /**
@@ -79,10 +88,23 @@ export function table(headings, rows, cellsOf, step) {
   const body = el("tbody");
   const draw = (row) => {
     const [heading, ...cells] = cellsOf(row);
-    return el("tr", {}, el("th", { scope: "row" }, heading), cells.map((cell) => el("td", {}, cell)));
+    return el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, heading),
+      cells.map((cell) => el("td", {}, cell)),
+    );
   };
   const [, more] = inSteps(body, rows, draw, step);
-  const head = el("thead", {}, el("tr", {}, headings.map((name) => el("th", { scope: "col" }, name))));
+  const head = el(
+    "thead",
+    {},
+    el(
+      "tr",
+      {},
+      headings.map((name) => el("th", { scope: "col" }, name)),
+    ),
+  );
   return [el("table", {}, head, body), more];
 }
 

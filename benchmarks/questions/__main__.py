@@ -4,22 +4,21 @@ python -m benchmarks.questions [--part develop] [--errors]
 """
 
 import argparse
-import os
 from collections import Counter, defaultdict
 from math import sqrt
-from pathlib import Path
 
 import unsnarl
 from benchmarks.questions.labels import Stretch, read_labels
 from benchmarks.questions.logs import read_log
+from training import DATA
 
 #: Messages analysed on either side of a stretch, so that its edges are like any other place.
 MARGIN = 300
 
 
-def score(data: Path, stretch: Stretch, *, show_errors: bool) -> Counter[str]:
+def score(stretch: Stretch, *, show_errors: bool) -> Counter[str]:
     """A question that is listed twice is right once and wrong once."""
-    log = read_log(data, stretch.log)
+    log = read_log(DATA, stretch.log)
     around = log[max(stretch.numbers.start - MARGIN, 0) : stretch.numbers.stop + MARGIN]
     results = unsnarl.analyze(message for message in around if not message.system)
     statuses = {each.asked.meta["number"]: each.status for each in unsnarl.questions(results)}
@@ -58,11 +57,10 @@ def main() -> None:
     parser.add_argument("--part", choices=("held-out", "develop"), default="held-out")
     parser.add_argument("--errors", action="store_true", help="print each mistake")
     options = parser.parse_args()
-    data = Path(os.environ.get("UNSNARL_DATA", Path(__file__).parents[3] / "shared" / "data"))
 
     by_set: dict[str, Counter[str]] = defaultdict(Counter)
     for stretch in read_labels(options.part):
-        by_set[stretch.log.split("/")[1]] += score(data, stretch, show_errors=options.errors)
+        by_set[stretch.log.split("/")[1]] += score(stretch, show_errors=options.errors)
     by_set["All"] = sum(by_set.values(), Counter())
     print(f"Unanswered questions, {options.part} part, model-labelled; 95% intervals in brackets\n")
     print("| Set | Messages | Labelled | Listed | Precision | Recall |\n|---|---|---|---|---|---|")

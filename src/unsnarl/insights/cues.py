@@ -50,6 +50,7 @@ TROUBLE = _phrases(
     r"(?:doesn'?t|does not|won'?t|will not|isn'?t|is not|stopped|unable to|fails? to) "
     r"(?:work|start|boot|load|detect|install|connect|open|run|build|compile)",
     r"not working|keeps (?:crash|fail|freez|dropp|disconnect)|it (?:fails|crashes|hangs)\b",
+    r"no such file|permission denied|command not found",
     r"i was wondering|i wonder if|my (?:problem|question) is|(?:am|'m) not able to|can'?t figure",
     r"i(?: would like| want| need|'?d like) to "
     r"(?!thank|say|share|announce|welcome|give|go|be an? )",
@@ -60,13 +61,14 @@ SOCIAL = _phrases(
     r"how(?: are| r|'?s|'?re| is| was| have) "
     r"(?:you|u|ya|y'?all|we|it going|every\w+|things|life|(?:your|the) (?:day|week\w*))\b",
     r"what'?s (?:up|happening|new|going on)(?! with| in| here)|guess what|who (?:knew|cares)",
-    r"(?:right|eh|huh|amirite|isn'?t it|why not|who else|you there|u there)\?",
+    r"(?:(?<=, )right|eh|huh|amirite|isn'?t it|why not|who else|you there|u there)\?",
     r"how (?:cool|awesome|great|hard|crazy) (?:is|can)|what could (?:possibly )?go wrong",
     r"isn'?t that|(?:are you|you) kidding|can you believe",
     r"(?:anyone|who'?s|who is) (?:up|in|down) for\b",
     r"(?:anyone|anybody|who) wants? (?!to help)",
     r"как (?:дела|жизнь|настроение|выходные)|кто бы мог подумать",
 )
+TO_THE_ROOM = _phrases(_ANYONE, "кто-нибудь")
 ABOUT_WRITER = _phrases(r"(?:i|i'?m|i'?ve|my|me|we|our|я|мне|меня|мой|моя|нас)\b")
 ABOUT_READER = _phrases(r"(?:you|your|u|ur|ты|тебя|вы|вас|ваш\w*)\b(?! guys| all| folks)")
 GREETING = re.compile(r"(?:hi+|hey|hello|good \w+|привет|всем привет|добрый|здравствуйте)\b")
@@ -83,7 +85,7 @@ NO_HELP = _any_of(
     r"\b(?:no idea|no clue|(?:don'?t|do not) know)\W*(?:sorry\W*)?$",
     r"\b(?:та|такая|тот|такой) же (?:проблема|ошибка|вопрос)|\bу меня (?:тоже|то же|так ?же)",
     r"^!(?:enter|repeat|patience|ask|anyone|help|caps|language|ohmy)\b|\bjust ask\b|\bask away\b",
-    r"^\W*(?:(?:hi+|hey|hello|welcome|lol|ha(?:ha)+|hm+|привет|there|all)\W*)*$",
+    r"^\W*(?:(?:hi+|hey|hello|welcome|there|all|lol|heh|ha(?:ha)+|hm+|ok|привет)\b\W*)*$",
 )
 #: In a reply that shares the problem, the sign that it also has a way out.
 REMEDY = _phrases(

@@ -94,7 +94,8 @@ class Ledger:
             if scene.is_monologue and thread.preamble is None and remark.has_subject:
                 thread.preamble = Case(asked=turn, latest=turn)
                 _state(thread.preamble, result, scene)
-        if case and case not in cases:
+        # A repeat that strayed into other people's talk is not answered by what they say next.
+        if case and case not in cases and (scene.is_monologue or case.asked == turn):
             room.cases[link.thread] = [*cases, case][-_LATEST:]
         if case and case.id is None:
             _state(case, result, scene)

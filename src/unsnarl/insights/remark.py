@@ -76,6 +76,10 @@ class Remark:
         return cues.ABOUT_WRITER.search(self.words) is not None
 
     @property
+    def is_to_the_room(self) -> bool:
+        return self.greets or cues.TO_THE_ROOM.search(self.words) is not None
+
+    @property
     def greets(self) -> bool:
         return cues.GREETING.match(self.words) is not None
 
@@ -109,7 +113,8 @@ class Remark:
             return False
         return not cues.RESERVATION.search(self.words, max(found.start() - 20, 0), found.end() + 40)
 
-    def repeats(self, topic: set[str]) -> bool:
+    def repeats(self, topic: set[str], *, closely: bool = False) -> bool:
         """Whether it is about the same thing as an earlier message."""
         shared = len(self.topic & topic)
-        return shared >= 2 and 2 * shared >= min(len(self.topic), len(topic))
+        sizes = len(self.topic), len(topic)
+        return shared >= 2 and 2 * shared >= (max(sizes) if closely else min(sizes))

@@ -73,7 +73,8 @@ def _moves_on(scene: Scene, case: Case) -> bool:
 def _returns_to(scene: Scene, case: Case) -> bool:
     """Whether a message in another conversation is about an earlier question of its writer's."""
     remark = scene.remark
-    if remark.repeats(case.topic):
+    is_long_over = case.answer and not scene.turn.follows(case.latest, messages=300, minutes=_HOUR)
+    if remark.repeats(case.topic, closely=bool(is_long_over)):
         return not case.solved and not scene.named
     if case is not scene.speaker.cases[-1] or scene.cases:
         return False
@@ -100,10 +101,12 @@ def asks(scene: Scene) -> bool:
     is_doubtful = scene.link.thread_score < _DOUBTFUL and not scene.is_recorded_reply
     if remark.is_request and not remark.is_about_reader:
         is_awaited = bool(scene.cases) and scene.cases[-1].answer is None
-        return is_doubtful or remark.greets or not (in_exchange or is_awaited)
+        return is_doubtful or remark.is_to_the_room or not (in_exchange or is_awaited)
     if turn.person in scene.thread.people or scene.is_recorded_reply:
         return False
-    return remark.greets or (is_doubtful and remark.is_question and remark.is_about_writer)
+    is_fresh = len(remark.topic) > 2 and not any(remark.topic & case.topic for case in scene.cases)
+    is_own = remark.is_about_writer or (is_fresh and not remark.is_about_reader)
+    return remark.greets or (is_doubtful and remark.is_question and is_own)
 
 
 def _talks_back(scene: Scene) -> bool:
@@ -145,7 +148,7 @@ def _strayed_from(scene: Scene) -> list[Case]:
     if on_topic := [case for case in waiting if len(remark.topic & case.topic) > 1]:
         return on_topic[-1:]
     is_reply = remark.is_addressed or remark.is_about_reader or not remark.words
-    is_reply = is_reply or scene.link.parent_score < _DOUBTFUL
+    is_reply = is_reply or (scene.link.parent_score < _DOUBTFUL and not remark.is_about_writer)
     is_next = bool(waiting) and waiting[-1].latest == scene.room.last_turn
     return waiting[-1:] if is_next and is_reply else []
 

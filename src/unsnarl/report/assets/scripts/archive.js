@@ -2,7 +2,7 @@
 
 import { timeSpan } from "./tally.js";
 
-const HUES = 8;
+export const HUES = 7;
 
 /** Gives each conversation the colour that its channel has gone longest without. */
 function assignHues(conversations) {

@@ -1,5 +1,6 @@
 // The parts of one message.
 
+import { HUES } from "./archive.js";
 import { el, isolated, webLink } from "./dom.js";
 import { emojiNamed } from "./emoji.js";
 import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
@@ -77,7 +78,7 @@ function parentLine(message, previous) {
 function avatar({ author }) {
   const [initial] = author.name?.match(/[\p{L}\p{N}]/u) ?? ["·"];
   return el(
-    `span.avatar.hue-${author.index % 8}`,
+    `span.avatar.hue-${author.index % HUES}`,
     { "aria-hidden": "true" },
     initial.toUpperCase(),
   );

@@ -10,6 +10,7 @@ from unsnarl.formats import limits
 
 UTF8 = "utf-8-sig"
 _BLOCK = 1 << 16
+_FEW_ACCENTS = 12
 
 
 def name_encoding(sample: bytes) -> str:
@@ -18,8 +19,13 @@ def name_encoding(sample: bytes) -> str:
 
     # Chat is noisy and talks about charsets, so neither noise nor a declaration is evidence.
     matches = from_bytes(sample, threshold=100, preemptive_behaviour=False)
-    unicode = any({"ascii", "utf_8"} & {*match.could_be_from_charset} for match in matches)
-    return UTF8 if unicode or not matches else matches[0].encoding
+    fitting = {name: match for match in matches for name in match.could_be_from_charset}
+    if not matches or "utf_8" in fitting or "ascii" in fitting:
+        return UTF8
+    best, western = matches[0], fitting.get("cp1252")
+    # A few accents fit several Latin code pages equally well, and this one is the commonest.
+    few = sum(byte > 127 for byte in sample) < _FEW_ACCENTS and not best.multi_byte_usage
+    return "cp1252" if few and western and western.chaos <= best.chaos else best.encoding
 
 
 @contextmanager

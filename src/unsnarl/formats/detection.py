@@ -92,6 +92,8 @@ def _advice(file: File, formats: Sequence[Format]) -> str:
     for signatures, advice in _ADVICE.items():
         if start.startswith(signatures):
             return advice
+    if start.startswith((b"{", b"[{", b"[\n", b"[\r")) and not file.outline - {"item"}:
+        return "It starts like JSON, but holds no records or is damaged. Export it again."
     if keys := sorted({path.removeprefix("item.") for path in file.outline} - {"item"}):
         listed = ", ".join(keys[:20])
         return f"If it is a table, name its text with --columns text=NAME. It has: {listed}."

@@ -9,17 +9,15 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from unsnarl.errors import InputError
-from unsnarl.formats import compression, decoding, limits
+from unsnarl.formats import compression, decoding, json_text, limits
 
 _HEAD = 1 << 17
-_OUTLINE_EVENTS = 3000
 _PACKED_SUFFIX = re.compile(r"\.(gz|zst|zstd)$", re.IGNORECASE)
 # Word and Excel files are zips too, but not of exports.
 _DOCUMENTS = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".apk", ".jar"}
@@ -94,26 +92,22 @@ class File:
     def _unicode(self) -> str:
         return self._encoding or json.detect_encoding(self.start)
 
-    @cached_property
+    @property
     def outline(self) -> frozenset[str]:
         """The paths in its first JSON values, such as `messages.item.id`. Empty if not JSON."""
-        import ijson
+        return self._sketch.paths
 
-        paths: set[str] = set()
-        # One damaged line must not hide what the others are.
-        for part in (self.head, *self.head.split("\n", 6)[1:6]):
-            if part.startswith("{") or (not paths and part is self.head):
-                events = ijson.parse(
-                    part.encode(errors="replace"), multiple_values=True, buf_size=512
-                )
-                with suppress(ijson.JSONError, ValueError, ArithmeticError):
-                    for path, _, _ in islice(events, _OUTLINE_EVENTS):
-                        paths.add(path)
-        return frozenset(paths - {""})
+    @property
+    def is_json_lines(self) -> bool:
+        return self._sketch.is_lines
+
+    @cached_property
+    def _sketch(self) -> json_text.Sketch:
+        return json_text.sketch(self.head)
 
     def forget(self) -> None:
         """Drop what detection looked at, so that memory does not grow with the number of files."""
-        for sample in ("start", "head", "outline"):
+        for sample in ("start", "head", "_sketch"):
             self.__dict__.pop(sample, None)
 
 

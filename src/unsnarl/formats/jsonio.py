@@ -1,10 +1,8 @@
 """JSON and JSON Lines of any size, one record at a time."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
-from typing import IO, Any, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
 
@@ -12,11 +10,13 @@ from unsnarl.errors import InputError
 from unsnarl.formats import limits
 from unsnarl.formats.base import DamagedError, Reading, Record, truncated
 from unsnarl.formats.files import File
+from unsnarl.formats.json_text import Depth, is_cut_short, mend
 
 _T = TypeVar("_T")
 Built = Record | Iterable[Record] | None
 #: Mends a block of an exporter's invalid JSON. Blocks end after a line or a comma.
 Repair = Callable[[str], str]
+Id = Annotated[str, msgspec.Meta(min_length=1)]
 Rows = Iterator[tuple[int, Any]]
 
 #: The key under which `arrays` says which array it has come to.
@@ -24,26 +24,21 @@ PATH = "."
 
 _BLOCK = 1 << 16
 _SCALARS = {"string", "number", "boolean", "null"}
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-# Platforms cut previews in the middle of an emoji, and Python writes NaN. Parsers refuse both.
-_HALF_EMOJI = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
-_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]|\\.)*+"?)|-?Infinity|NaN')
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _decode = msgspec.json.Decoder().decode
 
 
 def loads(text: str, name: str = "A JSON value") -> Any:
     """One JSON value."""
     if len(text) > 2 * limits.DEPTH and text.count("[") + text.count("{") > limits.DEPTH:
-        _Depth(name).follow(text.encode(errors="replace"))
+        Depth(name).follow(text.encode(errors="replace"))
     try:
         return _decode(text)
     except ValueError:
-        mended = _NOT_A_NUMBER.sub(lambda found: found[1] or "null", _mend_emoji(text))
+        # Editors and shells leave these between records.
+        mended = mend(text).strip("\ufeff\x1a\x1e\0, \r\n")
     try:
-        return _decode(mended.strip("\ufeff\x1a\x1e\0"))
-    except (ValueError, RecursionError) as error:
+        return _decode(mended)
+    except ValueError as error:
         raise DamagedError(
             "not valid JSON", str(error).removeprefix("JSON is malformed: ")
         ) from None
@@ -52,16 +47,6 @@ def loads(text: str, name: str = "A JSON value") -> Any:
 def typed(shape: type[_T], build: Callable[[_T], Built]) -> Callable[[Any], Built]:
     """Have each record checked against `shape` before `build` sees it."""
     return lambda raw: build(msgspec.convert(raw, shape, strict=False))
-
-
-def is_lines(file: File) -> bool:
-    """Whether a file has one JSON object a line."""
-    lines = [line.strip() for line in file.head.lstrip().split("\n", 20)[:20]]
-    if lines[0].startswith("[") or lines[0] == "{":
-        return False
-    return any(line.startswith("{") and line.endswith("}") for line in lines) or (
-        lines[0].startswith("{") and not any(lines[1:])
-    )
 
 
 def read_values(
@@ -74,7 +59,7 @@ def read_values(
     rows = values(file, reading)
     if split:
         rows = ((number, part) for number, value in rows for part in split(value))
-    return reading.each(file.name, rows, build, "line" if is_lines(file) else "record")
+    return reading.each(file.name, rows, build, "line" if file.is_json_lines else "record")
 
 
 def shaped_like(file: File, keys: str, *places: str) -> bool:
@@ -87,7 +72,7 @@ def shaped_like(file: File, keys: str, *places: str) -> bool:
 
 def values(file: File, reading: Reading) -> Rows:
     """The values of JSON Lines, of a JSON array, or of objects that follow one another."""
-    if is_lines(file):
+    if file.is_json_lines:
         return line_values(file.lines(reading.encoding_of(file)), file.name, reading)
     return items(
         file, "item" if file.head.lstrip().startswith("[") else "", reading.encoding_of(file)
@@ -193,12 +178,11 @@ def _explained(file: File) -> Iterator[None]:
     try:
         yield
     except ijson.JSONError as error:
-        said = error.args[0]
-        cause, *near = (said.decode(errors="replace") if isinstance(said, bytes) else said).split(
-            "\n"
-        )
-        if "EOF" in cause or "Incomplete" in cause:
+        if is_cut_short(error):
             raise truncated(file.name) from None
+        said = error.args[0]
+        said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
+        cause, *near = said.split("\n")
         where = f" near {near[0].strip()!r}" if near else ""
         raise InputError(
             f"{file.name} is not valid JSON{where} ({cause.rstrip('.')}). "
@@ -211,7 +195,7 @@ class _Checked:
 
     def __init__(self, text: IO[str], name: str, repair: Repair | None) -> None:
         self._text, self._name, self._repair = text, name, repair
-        self._depth = _Depth(name)
+        self._depth = Depth(name)
         self._rest = ""
 
     def read(self, size: int) -> bytes:
@@ -220,7 +204,7 @@ class _Checked:
         block = self._next_block()
         if self._repair:
             block = self._repair(block)
-        data = _mend_emoji(block).encode(errors="replace")
+        data = mend(block).encode(errors="replace")
         self._depth.follow(data)
         return data
 
@@ -234,27 +218,3 @@ class _Checked:
             if len(block) > limits.LINE:
                 raise limits.exceeded(self._name, f"a value has over {limits.LINE:,} characters")
         return block.removeprefix("\ufeff")
-
-
-class _Depth:
-    """Follows how deeply JSON is nested, before a parser spends memory on it."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._depth = 0
-        self._in_string = 0
-
-    def follow(self, data: bytes) -> None:
-        unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in data else data
-        parts = unescaped.translate(_STEPS, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')
-        steps = memoryview(b"".join(parts[self._in_string :: 2])).cast("b")
-        depths = list(accumulate(steps, initial=self._depth))
-        if max(depths) > limits.DEPTH:
-            raise limits.exceeded(self._name, f"JSON is nested more than {limits.DEPTH} deep")
-        self._depth, self._in_string = depths[-1], (self._in_string + len(parts) - 1) % 2
-
-
-def _mend_emoji(text: str) -> str:
-    if not _SURROGATE.search(text):
-        return text
-    return _HALF_EMOJI.sub(lambda found: found[1] or "\ufffd", text)

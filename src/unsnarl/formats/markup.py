@@ -12,6 +12,11 @@ def unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+def file_name(link: str) -> str:
+    """The name at the end of a link or a path. Its query, which may hold a token, is left out."""
+    return re.split(r"[/\\]", link.partition("?")[0])[-1]
+
+
 def html_to_text(html: str) -> str:
     """What a rendered message says, with quotes and code marked as they were typed.
 

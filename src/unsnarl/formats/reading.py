@@ -117,7 +117,14 @@ def _take(name: str, files: list[tuple[File, Format]], spool: Spool, reading: Re
     receipt.sources[name] = ", ".join(dict.fromkeys(format.name for _, format in files))
     (sound, damaged), shown = progress(), len(receipt.skipped_at)
     for file, format in files:
+        before = progress()
         spool.add(file.name, format.read(file, reading), format)
+        if (
+            reading.options.format
+            and progress() == before
+            and not format.detect(file, reading.options)
+        ):
+            raise InputError(f"{file.name} is not in the format {format.name}. Leave out --format.")
         file.forget()
     if progress()[0] == sound and progress()[1] > damaged:
         first = "".join(f" First: {position}." for position in receipt.skipped_at[shown:][:1])
@@ -186,9 +193,7 @@ def _messages(name: str, records: Iterable[Record]) -> Iterator[Message]:
 
 def _open_live(source: str | Path, name: str) -> IO[bytes]:
     try:
-        if str(source) == "-":
-            return open(sys.stdin.fileno(), "rb", closefd=False)
-        return Path(source).open("rb")
+        return sys.stdin.buffer if str(source) == "-" else Path(source).open("rb")
     except OSError as error:
         raise compression.unreadable(name, error) from None
 

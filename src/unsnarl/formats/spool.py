@@ -50,7 +50,7 @@ class Spool:
         bodies: list[tuple[bytes]] = []
         size, local_id = 0, int(format.local_ids)
         messages = self._set_changes_aside(name, records)
-        with _disk_errors():
+        with _explained():
             for place, message in (_in_log_order if format.keeps_order else _by_time)(messages):
                 body = _encode(message)
                 keys.append((message.id, place, local_id))
@@ -62,7 +62,7 @@ class Spool:
 
     def __iter__(self) -> Iterator[Message]:
         names = self._reading.names
-        with _disk_errors():
+        with _explained():
             self._db.execute("CREATE INDEX by_id ON messages (id)")
             self._drop_repeats()
             self._apply_changes()
@@ -227,9 +227,13 @@ def _changed(message: Message, changes: list[Change]) -> Message:
 
 
 @contextmanager
-def _disk_errors() -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The name {error.object!r} is not valid text. Rename that file or folder."
+        ) from None
     except sqlite3.OperationalError as error:
         raise InputError(
             f"Cannot sort the input in the temporary folder: {error}. "

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,10 @@ NO_DATE = date(1970, 1, 1)
 #: The first two fields of a date such as 03/04/2024, in the order written, and its year.
 Fields = tuple[int, int, int]
 
+_LONGEST = 100
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+_SERIAL = re.compile(r"(?:3[6-9]|4\d)\d{3}(?:[.,]\d+)?")
+_SERIAL_START = datetime.fromisoformat("1899-12-30")
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{6})?")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])\.?")
 _CLOCK = re.compile(
@@ -117,16 +120,14 @@ class Clock:
         return time if time.tzinfo is UTC else time.astimezone(UTC)
 
     def read(self, value: object) -> datetime:
-        """A time from text, a number or a `datetime`."""
+        """A time from text or a number."""
         try:
             if isinstance(value, str):
                 return self.utc(self._read_text(value))
-            if isinstance(value, datetime):
-                # pandas has a subclass of its own, which encoders refuse.
-                return self.utc(datetime.combine(value.date(), value.timetz()))
-            if isinstance(value, bool):
-                raise ValueError(value)
-            return self.utc(self._read_text(str(value)))
+            if type(value) is int or type(value) is float:
+                # Eight digits are a date as often as not, so text's rules decide.
+                return self.read(str(value)) if 1e7 < value < 1e8 else from_epoch(value)
+            raise ValueError(value)
         except (ValueError, ArithmeticError):
             raise DamagedError("unreadable time", repr(value)) from None
 
@@ -144,11 +145,23 @@ class Clock:
             except ValueError:
                 pass
         text = text.strip()
+        if len(text) > _LONGEST:
+            raise ValueError(text)
         if compact := _COMPACT.fullmatch(text):
             return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
+        if _SERIAL.fullmatch(text) and self._counts_days:
+            return _SERIAL_START + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
         if _NUMBER.fullmatch(text):
             return from_epoch(int(text) if text.isdigit() else float(text.replace(",", ".")))
         return self._spelled(text)
+
+    @cached_property
+    def _counts_days(self) -> bool:
+        """Whether the times are a spreadsheet's count of days, where 45356.5 is a noon in 2024."""
+        stamps = {bool(_SERIAL.fullmatch(str(stamp).strip())) for stamp in self._stamps() if stamp}
+        if stamps == {True}:
+            self._reading.guess(f"{self._name}: times were read as a spreadsheet's day numbers")
+        return stamps == {True}
 
     def _read_spelled(self, text: str) -> datetime:
         if found := _YEAR_FIRST.match(text):

@@ -64,7 +64,7 @@ class _Event(Struct):
 
 
 class _View(Struct, rename="camel"):
-    uri: str
+    uri: jsonio.Id
     author: _Identity
     record: _Post
     reply_count: int = 0

@@ -16,6 +16,7 @@ from unsnarl.formats.times import EPOCH
 from unsnarl.types import Message
 
 _SRT_START = re.compile(r"\s*(?:\d+\s*[\r\n]\s*)?\d+:\d\d?:\d\d?[,.]\d+ *--> *\d")
+_CUT_TIMING = re.compile(r"\d\d:\d\d:[\d,.: >-]*")
 _VOICE = re.compile(r"(?=<v[ .])")
 _SPEAKER = re.compile(r"(?:- |>> )?([^\s:][^:\n,!?]{0,49}): +")
 _WORD_TIME = re.compile(r"<\d\d:\d\d[:.]")
@@ -41,6 +42,8 @@ def _parse(file: File, reading: Reading, kind: str) -> list[Any]:
         raise InputError(
             f"{file.name} is not valid {kind.upper()}: {error}. Mend it or export it again."
         ) from None
+    if _CUT_TIMING.fullmatch(lines[-1]):
+        raise truncated(file.name)
     for issue in captions.parse_issues:
         if issue.line + len(issue.lines) > len(lines):
             raise truncated(file.name)
@@ -118,7 +121,7 @@ VTT = Format(
 )
 SRT = Format(
     "srt",
-    lambda file, _: bool(_SRT_START.match(file.head)),
+    lambda file, _: bool(_SRT_START.match(file.head[:500])),
     partial(_read, "srt"),
     keeps_order=True,
 )

@@ -43,12 +43,12 @@ def match_columns(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, 
 
     def take(field: str, wanted: Iterable[str]) -> None:
         for each in wanted:
-            if (name := each if each in free else plain.get(_plain(each))) in free:
+            if (name := each if each in free else plain.get(plain_name(each))) in free:
                 columns[field] = name
                 free.remove(name)
                 return
 
-    plain = {_plain(name): name for name in reversed(free)}
+    plain = {plain_name(name): name for name in reversed(free)}
     for field, column in chosen.items():
         take(field, [column])
     for field, usual in _NAMES.items():
@@ -59,5 +59,5 @@ def match_columns(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, 
     return columns
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return _PUNCTUATION.sub("", name).casefold() or name

@@ -18,6 +18,8 @@ from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers.columns import match_columns
 from unsnarl.types import Message
 
+Row = dict[str, str | None]
+
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30
 
@@ -57,45 +59,62 @@ def find_header(file: File, options: ReadOptions) -> Header | None:
     return max(headers, key=lambda h: (len(h.fields), -h.line, len(h.names)), default=None)
 
 
-def rows(
-    file: File, header: Header, reading: Reading
-) -> Iterator[tuple[int, dict[str, str | None]]]:
+def rows(file: File, header: Header, reading: Reading) -> Iterator[tuple[int, Row]]:
     """Each row below the header, with its first line's number. An empty cell is None."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
-    names, width = header.names, len(header.names)
-    text_column = header.fields["text"]
-    needed = names.index(text_column) + 1
-    ours = set(Message.__struct_fields__) <= set(names)
+    width = len(header.names)
+    as_row = _exact_row if set(Message.__struct_fields__) <= set(header.names) else _tidied_row
     with file.text(reading.encoding_of(file)) as text:
         lines = _Lines(text)
         for number, cells in _split(lines, header, file.name, reading):
             if width == 1:
                 cells = [header.separator.join(cells)]
-            if len(cells) != width and any(cells):
-                if len(cells) < width and not lines.last.endswith(("\n", "\r")):
-                    raise truncated(file.name)
-                if len(cells) < needed or any(cells[width:]):
-                    damage = DamagedError("wrong number of cells", f"{len(cells)}, not {width}")
-                    if "".join(cells).strip():
-                        reading.skip(f"{file.name}, line {number}", damage)
-                    continue
-            if ours:
-                row = {
-                    name: unguard(cell) for name, cell in zip(names, cells, strict=False) if cell
-                }
-            else:
-                row = {
-                    name: tidy
-                    for name, cell in zip(names, cells, strict=False)
-                    if (tidy := cell.strip())
-                }
-                if text_column in row:
-                    row[text_column] = cells[needed - 1].replace("\r\n", "\n")
             # Tables that were joined end to end repeat their header.
-            if row and (
-                width == 1 or row.get(text_column) != text_column or cells[1:] != names[1:]
-            ):
-                yield number, dict.fromkeys(names) | row
+            if not "".join(cells).strip() or (width > 1 and cells[1:] == header.names[1:]):
+                continue
+            if len(cells) < width and not lines.last.endswith(("\n", "\r")):
+                raise truncated(file.name)
+            try:
+                yield (
+                    number,
+                    as_row(header, cells if len(cells) == width else _fitted(header, cells)),
+                )
+            except DamagedError as error:
+                reading.skip(f"{file.name}, line {number}", error)
+
+
+def _fitted(header: Header, cells: list[str]) -> list[str]:
+    """Programs add or drop empty cells at the end of a row. Any other misfit is damage."""
+    width = len(header.names)
+    if header.fields["text"] in header.names[len(cells) :] or "".join(cells[width:]).strip():
+        raise DamagedError("wrong number of cells", f"{len(cells)}, not {width}")
+    return (cells + [""] * width)[:width]
+
+
+def _exact_row(header: Header, cells: list[str]) -> Row:
+    """A row that we wrote, which must read back to the same message."""
+    return {name: unguard(cell) or None for name, cell in zip(header.names, cells, strict=True)}
+
+
+def _tidied_row(header: Header, cells: list[str]) -> Row:
+    row = {name: cell.strip() or None for name, cell in zip(header.names, cells, strict=True)}
+    fields = header.fields
+    if row[fields["text"]]:
+        row[fields["text"]] = cells[header.names.index(fields["text"])].replace("\r\n", "\n")
+    else:
+        known = [row[fields[field]] for field in ("author", "author_id", "time") if field in fields]
+        if known and not any(known):  # a row of totals or units
+            raise DamagedError("no text, author or time")
+    for field in ("id", "reply_to", "root", "author_id"):
+        # pandas writes 12 as 12.0 in a column with gaps, and the reply would miss its parent.
+        if (
+            field in fields
+            and (cell := row[fields[field]])
+            and cell.endswith(".0")
+            and cell[:-2].isdigit()
+        ):
+            row[fields[field]] = cell[:-2]
+    return row
 
 
 class _Lines:

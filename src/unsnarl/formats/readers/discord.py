@@ -2,25 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unsnarl.errors import InputError
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import Change, Format, Reading, Record
 from unsnarl.formats.files import File
 from unsnarl.formats.ids import ContentIds
+from unsnarl.formats.markup import file_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import delimited
+from unsnarl.formats.readers.columns import plain_name
 from unsnarl.formats.times import Clock, edit_mark
 from unsnarl.types import Message
 
 # The exporter writes a number for a type that it has no name for. Anything else is an event.
 _SPOKEN = {"Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23"}
 _THREAD_CREATED = {"ThreadCreated", "18"}
-_CSV_COLUMNS = {"Author", "Date", "Content", "Attachments"}
+_CSV_COLUMNS = {
+    name.lower(): name
+    for name in ("AuthorID", "Author", "Date", "Content", "Attachments", "Reactions")
+}
 _CSV_EVENT = re.compile(
     r"(?:Joined the server|Pinned a message|Started a (?:thread|call(?: that lasted .*)?)"
     r"|Changed the channel (?:name|icon)|(?:Added|Removed) a recipient|Left the group)\."
@@ -65,7 +70,7 @@ class _Body(Struct, rename="camel"):
 
 
 class _Row(_Body, kw_only=True):
-    id: str | int
+    id: jsonio.Id | int
     timestamp: str
     author: _User
     type: str | int = "Default"
@@ -182,18 +187,35 @@ def _read_json(file: File, reading: Reading) -> Iterator[Record]:
             )
 
 
-def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
+def _csv_header(file: File) -> delimited.Header | None:
+    """The header, with the exporter's own names for its columns, if it has them."""
     header = delimited.find_header(file, ReadOptions())
-    if header is None or not _CSV_COLUMNS.issubset(header.names):
+    if header is None:
+        return None
+    names = [_CSV_COLUMNS.get(plain_name(name), name) for name in header.names]
+    # A table with ids or channels is the user's own, and would lose them here.
+    if not {"Author", "Date", "Content", "Attachments"} <= set(names) or {"id", "channel"} & {
+        *header.fields
+    }:
+        return None
+    fields = {field: names[header.names.index(name)] for field, name in header.fields.items()}
+    return replace(header, names=names, fields=fields)
+
+
+def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
+    header = _csv_header(file)
+    if header is None:
         raise InputError(f"{file.name} is not a Discord export. Leave out --format.")
     reading.note("Discord's CSV has no ids or replies: a JSON export gives better conversations")
     named = _CSV_NAME.fullmatch(file.path.stem)
     channel = reading.channel_name(named[1], named[2]) if named else file.path.stem or None
     again = delimited.rows(file, header, reading.again())
     clock, ids = Clock(reading, file.name, lambda: (row["Date"] for _, row in again)), ContentIds()
+    added = [name for name in header.names if name not in _CSV_COLUMNS.values()]
 
-    def build(row: dict[str, str | None]) -> Message:
-        text, files = row["Content"] or "", (row["Attachments"] or "").split(",")
+    def build(row: delimited.Row) -> Message:
+        text, links = row["Content"] or "", filter(None, (row["Attachments"] or "").split(","))
+        reactions = _CSV_REACTION.findall(row.get("Reactions") or "")
         return Message(
             id=ids(channel, row["Date"], row.get("AuthorID") or row["Author"], text),
             channel=channel,
@@ -203,13 +225,9 @@ def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
             author_id=row.get("AuthorID"),
             text=text,
             system=_CSV_EVENT.fullmatch(text) is not None,
-            reactions={
-                name: int(count)
-                for name, count in _CSV_REACTION.findall(row.get("Reactions") or "")
-            },
-            attachments=tuple(
-                PurePosixPath(url.split("?")[0].replace("\\", "/")).name for url in files if url
-            ),
+            reactions={name: int(count) for name, count in reactions},
+            attachments=tuple(map(file_name, links)),
+            meta={name: row[name] for name in added if row[name]},
         )
 
     return reading.each(file.name, delimited.rows(file, header, reading), build, "line")
@@ -224,14 +242,8 @@ def _is_json(file: File) -> bool:
 def _detect(file: File, options: ReadOptions) -> bool:
     if _is_json(file):
         return True
-    if options.columns or not re.search("Author.*Date.*Content.*Attachments", file.head[:2000]):
-        return False
-    header = delimited.find_header(file, options)
-    return header is not None and _CSV_COLUMNS <= set(header.names) <= {
-        *_CSV_COLUMNS,
-        "AuthorID",
-        "Reactions",
-    }
+    likely = not options.columns and not file.outline and "attachments" in file.head[:2000].lower()
+    return likely and _csv_header(file) is not None
 
 
 FORMAT = Format(

@@ -14,7 +14,14 @@ from unsnarl.formats.ids import ContentIds
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import irc_lines
 from unsnarl.formats.readers.irc_clock import LogClock, without_date
-from unsnarl.formats.readers.irc_lines import DAY_MARK, FORMATTING, STAMP, Said, parse_body
+from unsnarl.formats.readers.irc_lines import (
+    DAY_MARK,
+    FORMATTING,
+    LONGEST_LINE,
+    STAMP,
+    Said,
+    parse_body,
+)
 from unsnarl.types import Message
 
 _BOTS = re.compile(
@@ -32,7 +39,7 @@ _JOINED = re.compile(r"(?:has joined|has left|Now talking (?:in|on)) #+([^\s,]+)
 def _stamped_bodies(file: File) -> tuple[list[str], int]:
     """What follows the stamp in the first lines that have one, and how many lines have none."""
     lines = [line for line in re.split("[\r\n]+", file.head, maxsplit=300)[:300] if line.strip()]
-    lines = [line for line in lines if not DAY_MARK.match(line)]
+    lines = [FORMATTING.sub("", line) for line in lines if not DAY_MARK.match(line)]
     bodies = [line[found.end() :] for line in lines if (found := STAMP.match(line))]
     return bodies, len(lines) - len(bodies)
 
@@ -45,7 +52,7 @@ def _uses_colons(bodies: list[str]) -> bool:
 
 
 def _detect(file: File, _: ReadOptions) -> bool:
-    if DAY_MARK.match(file.head.lstrip()):
+    if DAY_MARK.match(file.head[:300].lstrip().partition("\n")[0]):
         return True
     bodies, unstamped = _stamped_bodies(file)
     if not bodies:
@@ -89,6 +96,8 @@ class _Log:
         self.clock = LogClock(file, reading)
         self.ids = ContentIds()
         self.shape: tuple[bool, bool] | None = None
+        #: IRC has no messages of several lines, but chat saved from other platforms does.
+        self.is_real_irc = False
         bodies, _ = _stamped_bodies(file)
         self.colons, self.bare = _uses_colons(bodies), not bodies and _is_bare(file)
         #: A nick, in lower case, to the first nick of the person who now has it.
@@ -108,8 +117,9 @@ class _Log:
                     if held:
                         yield _continued(held, more)
                     held, more = message, []
-                elif held and not held.system:
+                elif held and not held.system and (self.colons or not self.is_real_irc):
                     more.append(line)
+                    self.reading.tally("Lines with no stamp, which continue a message", bool(line))
                 elif line.strip():
                     raise DamagedError("not a line of the log")
             except (ValueError, OverflowError) as error:
@@ -134,6 +144,7 @@ class _Log:
         if said.kind == "unmarked" and (stamp is None or shape != (self.shape or shape)):
             return None
         self.shape = self.shape or shape
+        self.is_real_irc |= said.kind == "event" or not (stamp and stamp["date"])
         time = self.clock.advance(stamp) if stamp else None
         channel = (stamp and stamp["channel"] and stamp["channel"].lstrip("#")) or self.channel
         id = self.ids(channel, self.clock.label, said.nick, said.text)
@@ -160,10 +171,10 @@ class _Log:
 
     def _event(self, id: str, channel: str | None, time: datetime | None, said: Said) -> Message:
         text, nick, person = said.text.rstrip(), None, None
-        if renamed := irc_lines.RENAME.match(text):
+        if renamed := irc_lines.RENAME.match(text, 0, LONGEST_LINE):
             nick = renamed[1]
             person = self.people[renamed[2].lower()] = self.people.setdefault(nick.lower(), nick)
-        elif subject := irc_lines.SUBJECT.match(text):
+        elif subject := irc_lines.SUBJECT.match(text, 0, LONGEST_LINE):
             nick = subject[1] or subject[2]
             person = self.people.get(nick.lower(), nick)
         return Message(

@@ -52,7 +52,7 @@ class LogClock:
         if stamp[0] != self._last_stamp:
             local = from_epoch(float(stamp["epoch"])) if stamp["epoch"] else self._local(stamp)
             self._time, self._last_stamp = self._clock.utc(local), stamp[0]
-            self.label = str(local) if self._day != NO_DATE else f"{self._file.path} {local}"
+            self.label = str(local) if self._day != NO_DATE else f"{self._file.path.name} {local}"
         return self._time
 
     def _local(self, stamp: re.Match[str]) -> datetime:

@@ -3,6 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
+#: All that IRC allows. Patterns look no further, so that a huge line cannot slow them.
+LONGEST_LINE = 512
+
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
 _DATE = (
@@ -21,8 +24,9 @@ STAMP = re.compile(
 )
 #: Lines by which a client says what day it is.
 DAY_MARK = re.compile(
-    r"(?:--- (?:Log opened|Log closed|Day changed(?: to)?)|Session (?:Start|Close|Time):"
-    r"|\*\*\*\* (?:BEGIN|ENDING) LOGGING AT|\[00:00\] ---(?= \w{3} \w{3} +\d))\s+(.+)"
+    r"(?:(?:--- |-!- )?(?:Log opened|Log closed|Day changed(?: to)?)|Session (?:Start|Close|Time):"
+    r"|\*\*\*\* (?:BEGIN|ENDING) LOGGING AT|\[00:00\] ---(?= \w{3} \w{3} +\d)"
+    r"|# (?:Start|Stop) logging at|Conversation with \S+ at)\s+(.+?)(?: \d\d?:\d\d[:\d]* \D.*)?$"
 )
 SESSION_NAME = re.compile(r"Session Ident: (\S+)")
 
@@ -33,8 +37,11 @@ _NOTICE = re.compile(
     r"\s*(?:-(?P<nick>[^\s:(/!>-][^\s:(/]*?)(?:[:(/]\S*)?-\s"
     rf"|--\t(?:Pv)?Notice\({_MODE}(?P<other>{_NICK})\)[^:]*: )"
 )
-_EVENT = re.compile(r"\s*(?:===|-!-|\*\*\*|<?-->?|<<?-+|-+>>?|=!=|[→←⇐ⓘ—]|-\*-(?!\s))\s+")
-_ACTION = re.compile(rf"\s*(?:\*|-\*-)\s*{_MODE}(?P<nick>{_NICK})(?:\s|$)")
+_EVENT = re.compile(
+    r"\s*(?:===|-!-|\*\*\*|<?-->?|<<?-+|-+>>?|=!=|[→←⇐ⓘ]"
+    r"|(?:Join|Part|Quit|Nick|Mode|Topic|Kick)(?=\t ))\s+"
+)
+_ACTION = re.compile(rf"\s*(?:\*\*\*|\*|-\*-|— |Action: )\s*{_MODE}(?P<nick>{_NICK})(?:\s|$)")
 _COLUMN = re.compile(rf"{_MODE}(?P<nick>{_NICK})\t|\((?P<other>{_NICK})(?:/#\S+)?\) ")
 _COLON = re.compile(rf" *{_MODE}(?P<nick>{_NICK})(?::| +\|)(?: |$)")
 # mIRC, XChat and Pidgin mark events as they mark actions, or not at all.
@@ -76,16 +83,17 @@ def parse_body(body: str, *, colons: bool = False) -> Said:
     >>> parse_body(" * bo waves").kind, parse_body("-!- bo has quit").kind
     ('action', 'event')
     """
-    if not body.startswith("<-") and (found := _SPEECH.match(body)):
+    start = body[:LONGEST_LINE]
+    if not body.startswith("<-") and (found := _SPEECH.match(start)):
         return Said("speech", found["nick"].strip(), body[found.end() :])
-    if found := _NOTICE.match(body):
+    if found := _NOTICE.match(start):
         return Said("notice", found["nick"] or found["other"], body[found.end() :])
-    if found := _EVENT.match(body):
+    if found := _EVENT.match(start):
         return Said("event", None, body[found.end() :])
-    if _STARRED_EVENT.match(body):
+    if _STARRED_EVENT.match(start):
         return Said("event", None, body.lstrip("* \t"))
-    if found := _ACTION.match(body):
+    if found := _ACTION.match(start):
         return Said("action", found["nick"], body[found.end() :])
-    if found := _COLUMN.match(body) or (_COLON.match(body) if colons else None):
+    if found := _COLUMN.match(start) or (_COLON.match(start) if colons else None):
         return Said("speech", found[found.lastgroup or "nick"], body[found.end() :])
     return Said("unmarked", None, body.strip())

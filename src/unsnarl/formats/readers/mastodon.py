@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import Change, Format, Reading, Record
 from unsnarl.formats.files import File
-from unsnarl.formats.markup import html_to_text
+from unsnarl.formats.markup import file_name, html_to_text
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.times import Clock, edit_mark
 from unsnarl.types import Message
@@ -30,7 +30,7 @@ class _Media(Struct):
 
 
 class _Status(Struct):
-    id: str | int
+    id: jsonio.Id | int
     created_at: str
     account: _Account
     content: str | None = None
@@ -49,7 +49,7 @@ class _Status(Struct):
 class _Note(Struct, rename="camel"):
     """A post as ActivityPub has it."""
 
-    id: str
+    id: jsonio.Id
     published: str
     attributed_to: str
     content: str | None = None
@@ -118,7 +118,7 @@ class _Feed:
             url=status.url,
             reactions={"like": status.favourites_count} if status.favourites_count else {},
             attachments=tuple(
-                (each.url or "media").rpartition("/")[2] for each in status.media_attachments or ()
+                file_name(each.url or "media") for each in status.media_attachments or ()
             ),
             meta=meta,
         )

@@ -64,10 +64,10 @@ class _Unsigned(Struct):
 
 
 class _Event(Struct):
-    event_id: str
+    event_id: jsonio.Id
     type: str
     sender: str
-    origin_server_ts: int
+    origin_server_ts: float
     content: dict[str, Any] = {}
     room_id: str | None = None
     state_key: str | None = None

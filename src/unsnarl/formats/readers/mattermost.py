@@ -11,6 +11,7 @@ from unsnarl.formats import jsonio
 from unsnarl.formats.base import DamagedError, Format, Reading, Record
 from unsnarl.formats.files import File
 from unsnarl.formats.ids import ContentIds
+from unsnarl.formats.markup import file_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.times import edit_mark, from_epoch
 from unsnarl.types import Message
@@ -117,7 +118,7 @@ class _Export:
             reactions=dict(Counter(each.emoji_name for each in post.reactions))
             if post.reactions
             else {},
-            attachments=tuple(each.path.rpartition("/")[2] for each in post.attachments or ()),
+            attachments=tuple(file_name(each.path) for each in post.attachments or ()),
             meta=edit_mark(from_epoch(post.edit_at) if post.edit_at else None),
         )
 
@@ -125,8 +126,8 @@ class _Export:
 def _detect(file: File, _: ReadOptions) -> bool:
     if "text" in file.outline:
         return False
-    starts = re.match(r'\s*\{[^\n]*"type": ?"version"', file.head) is not None
-    return starts or jsonio.shaped_like(file, "create_at user", "post", "direct_post")
+    starts = file.outline and re.search(r'"type": ?"version"', file.head[:500])
+    return bool(starts) or jsonio.shaped_like(file, "create_at user", "post", "direct_post")
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

@@ -17,7 +17,7 @@ _BOTS = {"AutoModerator", "RemindMeBot", "DeltaBot"}
 
 
 class _Thing(Struct):
-    id: str
+    id: jsonio.Id
     created_utc: float | None = None
     author: str | None = None
     subreddit: str | None = None

@@ -125,6 +125,9 @@ class RowReader:
                     meta[fields[field]] = values.pop(field)
         if meta:
             values["meta"] = values.get("meta", {}) | meta
+        for link in ("reply_to", "root"):
+            if values.get(link) == "":
+                del values[link]
         if not values.get("id"):
             said = (values.get(field) for field in ("channel", "time", "author", "text"))
             values["id"] = digest(next(self._serial), *said)
@@ -134,7 +137,8 @@ class RowReader:
         for row in self._rows():
             if isinstance(row, Mapping):
                 fields, _ = self._layout(tuple(map(str, row)))
-                yield " ".join(str(row.get(fields.get(field))) for field in (DAY, "time"))
+                cells = (row.get(fields.get(field)) for field in (DAY, "time"))
+                yield " ".join(str(cell) for cell in cells if cell is not None)
 
 
 def _join_day(values: dict[str, Any]) -> bool:

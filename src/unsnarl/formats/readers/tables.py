@@ -41,29 +41,27 @@ def _read_json(file: File, reading: Reading) -> Iterator[Record]:
         )
 
     rows = RowReader(file.name, reading, lambda: (row for _, row in values(reading.again())))
-    unit = "line" if jsonio.is_lines(file) and "." not in path else "record"
+    unit = "line" if file.is_json_lines and "." not in path else "record"
     yield from reading.each(file.name, values(reading), rows.from_json, unit)
     rows.finish()
 
 
+def _is_binary(file: File) -> bool:
+    """Spares each photo in a folder the search for its encoding."""
+    return file.head.count("\0", 0, 4000) > 8
+
+
 def _detect_csv(file: File, options: ReadOptions) -> bool:
-    header = (
-        None if file.outline or "\0" in file.head[:100] else delimited.find_header(file, options)
-    )
+    header = None if file.outline or _is_binary(file) else delimited.find_header(file, options)
     if header is None:
         return False
-    # Without a text column it is still a table, and reading it says which option is needed.
-    if file.path.suffix.lower() in (".csv", ".tsv"):
-        return "text" in header.fields or len(header.fields) > 1
-    return (
-        "text" in header.fields
-        and (len(header.fields) > 1 or header.line == 0)
-        and (
-            len(header.fields) > 1
-            or len(header.names) == 1
-            or bool(options.columns)
-            or ", " not in file.head.partition("\n")[0]
-        )
+    if len(header.fields) > 1:
+        # Without a text column it is still a table, and reading it says which option is needed.
+        return "text" in header.fields or file.path.suffix.lower() in (".csv", ".tsv")
+    # One familiar word is weak evidence: "Thanks for the post, Ada" is not a header.
+    is_prose = header.line > 0 or (header.spaced and not options.columns)
+    return "text" in header.fields and (
+        file.path.suffix.lower() in (".csv", ".tsv") or not is_prose
     )
 
 

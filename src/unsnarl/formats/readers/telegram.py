@@ -14,7 +14,7 @@ from unsnarl.formats import jsonio
 from unsnarl.formats.base import Format, Reading, Record
 from unsnarl.formats.files import File
 from unsnarl.formats.ids import ContentIds
-from unsnarl.formats.markup import labelled_link
+from unsnarl.formats.markup import file_name, labelled_link
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.times import Clock, edit_mark, from_epoch
 from unsnarl.types import Message
@@ -173,7 +173,7 @@ def _attachments(row: _Row) -> tuple[str, ...]:
         return ()
     # Without the media, the path is a remark in brackets.
     kind = "photo" if row.photo else row.media_type or "file"
-    return (row.file_name or (kind if path.startswith("(") else path.rpartition("/")[2]),)
+    return (row.file_name or (kind if path.startswith("(") else file_name(path)),)
 
 
 def _repair(block: str) -> str:

@@ -12,7 +12,7 @@ from msgspec import Struct, convert
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import Format, Reading, Record
 from unsnarl.formats.files import File
-from unsnarl.formats.markup import unescape
+from unsnarl.formats.markup import file_name, unescape
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.times import Clock
 from unsnarl.types import Message
@@ -34,7 +34,7 @@ class _Entities(Struct):
 
 
 class _Tweet(Struct):
-    id_str: str
+    id_str: jsonio.Id
     created_at: str
     full_text: str | None = None
     text: str | None = None
@@ -45,7 +45,7 @@ class _Tweet(Struct):
 
 
 class _Direct(Struct, rename="camel"):
-    id: str
+    id: jsonio.Id
     sender_id: str
     created_at: str
     text: str = ""
@@ -100,9 +100,7 @@ class _Archive:
             reply_to=tweet.in_reply_to_status_id_str,
             url=f"https://x.com/i/status/{tweet.id_str}",
             reactions={"like": tweet.favorite_count} if tweet.favorite_count else {},
-            attachments=tuple(
-                (each.media_url_https or "media").rpartition("/")[2] for each in media
-            ),
+            attachments=tuple(file_name(each.media_url_https or "media") for each in media),
             meta={"forwarded": True} if text.startswith("RT @") else {},
         )
 
@@ -124,7 +122,11 @@ class _Archive:
 
     def _time(self, text: str) -> datetime:
         # "Tue Mar 05 08:02:00 +0000 2024" is close enough to an e-mail's date for its fast parser.
-        return self._clock.read(parsedate_to_datetime(text) if text[:1].isalpha() else text)
+        return (
+            self._clock.utc(parsedate_to_datetime(text))
+            if text[:1].isalpha()
+            else self._clock.read(text)
+        )
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

@@ -89,7 +89,7 @@ class _Chat:
     def message(self, entry: _Entry) -> Message:
         stamp, starts_marked, (line, *more) = entry
         local = self._calendar.local_time(stamp)
-        author, said = _split_author(line)
+        author, said = _split_author(line.rstrip())
         marked = said.startswith(_OWN_WORDS)
         if stamp.layout[0] == "android" or (author is None and not marked):
             self._marks_notices = False

@@ -16,11 +16,11 @@ from unsnarl.formats.times import hour_of_day, order_guess
 MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u061c\ufeff"
 INVISIBLE = re.compile(f"[{MARKS}]")
 
-# Brackets on iOS, a dash on Android, and a colon on old iOS.
-_FRAME = re.compile(
-    rf"[{MARKS}]*(?:\[(?P<ios>[^\]]{{9,60}})\]:? ?"
-    r"|(?P<android>\D{0,3}\d.{8,45}?) [-–] |(?P<old>\d.{10,35}?\d\d[:.]\d\d[^\d:]{0,8}): )"
-)
+_FRAMES = {
+    "ios": re.compile(rf"[{MARKS}]*\[([^\]]{{9,60}})\]:? ?"),
+    "android": re.compile(rf"[{MARKS}]*(\D{{0,3}}\d.{{8,45}}?) [-–] "),
+    "old ios": re.compile(rf"[{MARKS}]*(\d.{{6,35}}?\d\d[:.]\d\d[^\d:]{{0,8}}): "),
+}
 _DATE = (
     r"(?P<a>\d{1,4}) ?(?P<mark>[./年년-]) ?(?P<b>\d\d?) ?[./月월-] ?"
     r"(?P<era>[RH令和平成]{0,2}) ?(?P<c>\d{1,4})"
@@ -73,9 +73,9 @@ def split_stamp(line: str) -> tuple[Stamp, str] | None:
     >>> stamp.numbers[:3], stamp.clock, stamp.half, rest
     ((27, 3, 22), (9, 41, 35), 'nachm', 'Ada: hi')
     """
-    frame = _FRAME.match(line)
-    if frame and frame.lastgroup and (stamp := _parse(frame[frame.lastgroup], frame.lastgroup)):
-        return stamp, line[frame.end() :]
+    for name, frame in _FRAMES.items():
+        if (found := frame.match(line)) and (stamp := _parse(found[1], name)):
+            return stamp, line[found.end() :]
     return None
 
 

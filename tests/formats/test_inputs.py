@@ -126,11 +126,11 @@ def test_brackets_in_text_are_not_nesting(load, save, name):
 def test_folder_names_what_it_passed_over(load, save, tmp_path):
     save("a/chat.jsonl", [row("1")])
     save("b.zip", zipped({"chat.csv": "id,time,text\n2,2024-03-05T10:01Z,hi\n"}))
-    save("readme.md", "Our chats")
+    save("members.csv", "id,name\n1,ada\n")
     save(".hidden/chat.jsonl", [row("3")])
     result = load(tmp_path)
     assert result.of("id") == ["1", "2"]
-    assert "no known format: readme.md" in result.remarks
+    assert "no known format: members.csv" in result.remarks
 
 
 def test_inputs_merge_by_time_and_ties_keep_their_order(load, save):

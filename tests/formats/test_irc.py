@@ -128,6 +128,11 @@ def test_a_line_with_no_stamp(load, save):
     assert gitter.of("text") == [pasted, "y", "y"]
 
 
+def test_chat_copied_from_elsewhere(load, save):
+    result = load(save("pasted", "[09:00] Ada Lovelace: note: one\ntwo\n[09:01] bo: ok\n"))
+    assert (result.of("author"), result[0].text) == (["Ada Lovelace", "bo"], "note: one\ntwo")
+
+
 def test_a_log_with_no_stamps_at_all(load, save):
     result = load(save("quotes", "<ada> hi\n* bo waves\n<@bo> hello\n"))
     assert (result.of("author"), result.times) == (["ada", "bo", "bo"], [None] * 3)

@@ -37,7 +37,11 @@ def test_slack_threads_links_and_bots(load, slack):
 
 
 def test_slack_edits_and_deletions(load, slack):
-    one, two, three = said(1, "one"), said(2, "two"), said(3, "three")
+    one, two, three = (
+        said(1, "one"),
+        said(2, "two"),
+        said(3, "three", thread_ts="0000000000.000000"),
+    )
     result = load(
         slack(
             said(9, "three, last", subtype="message_changed", original_ts=three["ts"]),
@@ -51,6 +55,7 @@ def test_slack_edits_and_deletions(load, slack):
         ["one, edited", "three, last"],
         {"deleted": 1},
     )
+    assert result.of("root") == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +98,14 @@ def test_slack_without_messages_or_without_an_export(load, slack, save, tmp_path
     assert "no messages" in load(tmp_path).remarks
     page = save("saved/api/dev.json", {"ok": True, "messages": [said(1, "b"), said(0, "a")]})
     assert (load(page).of("text"), load(page)[0].channel) == (["a", "b"], "dev")
+
+
+def test_slack_cards_and_nested_threads(load, slack):
+    card = {"attachments": [{"title": "Build 12", "fields": [{"title": "State", "value": "red"}]}]}
+    opening = said(0, "see this", **card)
+    reply = said(1, "Failed", bot_id="B1", thread_ts=opening["ts"], **card)
+    result = load(slack(opening | {"slackdump_thread_replies": [reply]}))
+    assert result.of("text") == ["see this", "Failed\nBuild 12\nState: red"]
 
 
 def test_mattermost(load, save):

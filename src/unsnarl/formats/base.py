@@ -63,6 +63,9 @@ class Format(msgspec.Struct, frozen=True):
     #: The folder that an export with this file fills. Its other files (member lists, uploads)
     #: belong to it, and are not read as exports of their own.
     folder: Callable[[File], PurePosixPath | None] = lambda file: None
+    #: A named file that nothing detects is still read if it ends in one of these, so that the
+    #: reader can say what is wrong with it.
+    suffixes: tuple[str, ...] = ()
 
 
 class Reading:
@@ -160,6 +163,17 @@ def truncated(name: str) -> InputError:
     return InputError(
         f"{name} is truncated: it ends in the middle of a record. Download or export it again."
     )
+
+
+def listing(names: Iterable[str], most: int = 40) -> str:
+    """Names for a message to the user.
+
+    >>> listing("abcd", most=2)
+    'a, b and 2 more'
+    """
+    every = list(names)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + more
 
 
 def _remark(remarks: list[str], text: str) -> None:

@@ -11,6 +11,7 @@ from unsnarl.formats import limits
 UTF8 = "utf-8-sig"
 _BLOCK = 1 << 16
 _FEW_ACCENTS = 12
+_CLEAN = 0.1
 
 
 def name_encoding(sample: bytes) -> str:
@@ -23,9 +24,9 @@ def name_encoding(sample: bytes) -> str:
     if not matches or "utf_8" in fitting or "ascii" in fitting:
         return UTF8
     best, western = matches[0], fitting.get("cp1252")
-    # A few accents fit several Latin code pages equally well, and this one is the commonest.
+    # A few accents fit several Latin code pages about as well, and this one is the commonest.
     few = sum(byte > 127 for byte in sample) < _FEW_ACCENTS and not best.multi_byte_usage
-    return "cp1252" if few and western and western.chaos <= best.chaos else best.encoding
+    return "cp1252" if few and western and western.chaos < _CLEAN else best.encoding
 
 
 @contextmanager

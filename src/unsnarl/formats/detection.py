@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from unsnarl.errors import InputError
-from unsnarl.formats.base import Format, Reading, UnrecognizedError
+from unsnarl.formats.base import Format, Reading, UnrecognizedError, listing
 from unsnarl.formats.files import File
 
 _NAMES_SHOWN = 5
@@ -31,6 +31,9 @@ def identify(file: File, formats: Sequence[Format], reading: Reading) -> Format:
         return formats[0]
     if format := _detect(file, formats, reading):
         return format
+    for format in formats:
+        if file.path.suffix.lower() in format.suffixes:
+            return format
     raise UnrecognizedError(
         f"{file.name} is not in a format that unsnarl knows. {_advice(file, formats)}"
     )
@@ -79,8 +82,7 @@ def identify_all(
 
 
 def _some_names(files: list[File]) -> str:
-    more = f" and {len(files) - _NAMES_SHOWN:,} more" if files[_NAMES_SHOWN:] else ""
-    return ", ".join(file.path.name for file in files[:_NAMES_SHOWN]) + more
+    return listing((file.path.name for file in files), _NAMES_SHOWN)
 
 
 def _detect(file: File, formats: Sequence[Format], reading: Reading) -> Format | None:
@@ -95,8 +97,7 @@ def _advice(file: File, formats: Sequence[Format]) -> str:
     if start.startswith((b"{", b"[{", b"[\n", b"[\r")) and not file.outline - {"item"}:
         return "It starts like JSON, but holds no records or is damaged. Export it again."
     if keys := sorted({path.removeprefix("item.") for path in file.outline} - {"item"}):
-        listed = ", ".join(keys[:20])
-        return f"If it is a table, name its text with --columns text=NAME. It has: {listed}."
+        return f"If it is a table, name its text with --columns text=NAME. It has: {listing(keys)}."
     return (
         f"{_name_a_format(formats)} A table needs a header row, and --columns text=NAME if its "
         "columns have unusual names."

@@ -1,4 +1,4 @@
-"""Turn an input (a file, a folder, a zip or standard input) into files that readers can open."""
+"""Turn an input (a file, folder, archive or standard input) into files that readers can open."""
 
 import json
 import os
@@ -111,6 +111,10 @@ class File:
             self.__dict__.pop(sample, None)
 
 
+def source_name(source: str | Path) -> str:
+    return "standard input" if str(source) == "-" else str(source)
+
+
 def list_files(
     source: str | Path, encoding: str | None, stack: ExitStack
 ) -> tuple[list[File], bool]:
@@ -118,7 +122,7 @@ def list_files(
     path = Path(source)
     try:
         if str(source) == "-":
-            file = _copy_of(sys.stdin.buffer, "standard input", encoding, stack)
+            file = _copy_of(sys.stdin.buffer, source_name(source), encoding, stack)
         elif path.is_dir():
             found = (_on_disk(each, encoding) for each in _walk(path))
             return [

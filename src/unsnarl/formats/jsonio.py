@@ -82,6 +82,7 @@ def values(file: File, reading: Reading) -> Rows:
 def line_values(lines: Iterable[str], name: str, reading: Reading) -> Rows:
     """The values of JSON Lines. `lines` ends in an empty one if the last line was finished."""
     damaged: tuple[str, DamagedError] | None = None
+    line = ""
     for number, line in enumerate(lines, 1):
         if damaged:
             reading.skip(*damaged)
@@ -91,8 +92,10 @@ def line_values(lines: Iterable[str], name: str, reading: Reading) -> Rows:
                 yield number, loads(line, name)
             except DamagedError as error:
                 damaged = f"{name}, line {number}", error
-    if damaged:
+    if damaged and line.startswith("{"):
         raise truncated(name)
+    if damaged:
+        reading.skip(*damaged)
 
 
 def items(file: File, path: str = "item", encoding: str | None = None, start: str = "") -> Rows:

@@ -8,8 +8,8 @@ from typing import IO, Any
 
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import compression, decoding, detection, jsonio, limits
-from unsnarl.formats.base import Format, Reading, Record
-from unsnarl.formats.files import File, list_files
+from unsnarl.formats.base import Format, Reading, Record, listing
+from unsnarl.formats.files import File, list_files, source_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
 from unsnarl.formats.readers.rows import RowReader
@@ -18,7 +18,6 @@ from unsnarl.types import Message, Receipt
 
 _DEFAULTS = ReadOptions()
 _ALIASES = {"tsv": "csv", "ndjson": "jsonl", "json": "jsonl", "x": "twitter", "webvtt": "vtt"}
-_CHANNELS_SHOWN = 40
 
 
 def read(
@@ -34,7 +33,7 @@ def read(
     is written. `receipt` is complete once the last message has been taken.
     """
     formats = _formats([*plugins, *BUILT_IN], options.format)
-    sources = [inputs] if isinstance(inputs, str) else inputs
+    sources = [inputs] if isinstance(inputs, str | Path) else inputs
     return _read(sources, formats, Reading(options, receipt))
 
 
@@ -64,16 +63,13 @@ def stream(
             "A live input must be JSON Lines. Leave out --format, or convert it first."
         )
     reading = Reading(options, receipt)
-    name = "standard input" if str(source) == "-" else str(source)
+    name = source_name(source)
     reading.receipt.sources[name] = "jsonl"
-    rows = RowReader(name, reading)
-    with decoding.as_text(
-        _open_live(source, name), name, options.encoding or decoding.UTF8
-    ) as text:
+    rows, data = RowReader(name, reading), _open_live(source, name)
+    with decoding.as_text(data, name, options.encoding or decoding.UTF8) as text:
         values = jsonio.line_values(_arriving_lines(text, name), name, reading)
-        yield from _select(
-            _messages(name, reading.each(name, values, rows.from_json, "line")), reading
-        )
+        built = reading.each(name, values, rows.from_json, "line")
+        yield from _select(_messages(name, built), reading)
     rows.finish()
 
 
@@ -94,7 +90,7 @@ def _read(
         for source in inputs:
             with ExitStack() as stack:
                 files, is_folder = list_files(source, reading.options.encoding, stack)
-                name = "standard input" if str(source) == "-" else str(source)
+                name = source_name(source)
                 if is_folder:
                     chosen = detection.identify_all(name, files, formats, reading)
                 else:
@@ -139,16 +135,11 @@ def _check_channels(reading: Reading) -> None:
     known = {_channel_key(name) for name in names}
     for wanted in reading.options.channels:
         if _channel_key(wanted) not in known:
-            listed = ", ".join(names[:_CHANNELS_SHOWN]) + (
-                ", ..." if names[_CHANNELS_SHOWN:] else ""
-            )
-            private = " Private ones need --include-private." * (
-                "private" in reading.receipt.left_out
-            )
-            raise InputError(
-                f"--channel: the input has no channel {wanted!r}. "
-                f"It has: {listed or 'none'}.{private}"
-            )
+            message = f"--channel: the input has no channel {wanted!r}. It has: "
+            message += f"{listing(names) or 'none'}."
+            if "private" in reading.receipt.left_out:
+                message += " Private ones need --include-private."
+            raise InputError(message)
 
 
 def _channel_key(channel: str) -> str:

@@ -27,7 +27,8 @@ from unsnarl.types import Message
 _BOTS = re.compile(
     r"(?:chanserv|nickserv|memoserv|ubotu|ubottu|ubot\d+|ubuntulog\d*|floodbotk?\d*|mootbot(?:-uk)?"
     r"|meetingology|wikibugs|wm-bot\d*|logmsgbot|stashbot|jouncebot|icinga-wm|gerrit-wm|grrrit-wm"
-    r"|dpkg|fsbot|lambdabot|supybot|limnoria|eggdrop|travis-ci|cia-\d+|github\d+|.+[-_]bot|.+\[bot\])[_`\d]*",
+    r"|dpkg|fsbot|lambdabot|supybot|limnoria|eggdrop|travis-ci|cia-\d+|github\d+"
+    r"|.+[-_]bot|.+\[bot\])[_`\d]*",
     re.IGNORECASE,
 )
 _BRIDGES = re.compile(r"bridge|relay|discord|slack|telegram|matrix|gitter|^tg[-_]", re.IGNORECASE)
@@ -70,21 +71,20 @@ def _is_bare(file: File) -> bool:
     return 2 * sum(bool(re.match(r"<[ @+]?[^\s<>/]+> [^<]", line)) for line in lines) > len(lines)
 
 
-def _channel(file: File) -> str | None:
+def _channel(file: File, bodies: list[str]) -> str | None:
     """From the file's name or folder, or else from the log's first joins."""
     stem = re.sub(r"(\.(log|txt|weechatlog|raw|ascii))+$", "", file.path.name)
     for name in (without_date(stem), file.path.parent.name):
         if found := _CHANNEL.search(name):
             return found[1]
-    if joins := Counter(_JOINED.findall(file.head)):
+    events = (said.text for said in map(parse_body, bodies) if said.nick is None)
+    if joins := Counter(_JOINED.findall("\n".join(events))):
         return str(joins.most_common(1)[0][0])
     if not re.match(r"\d{4}-?\d\d-?\d\d|\d\d$", stem):
         return without_date(stem) or None
     # A log named by its date alone is filed under its channel.
-    return (
-        next((folder.name for folder in file.path.parents if not folder.name.isdigit()), None)
-        or None
-    )
+    folders = (folder.name for folder in file.path.parents)
+    return next((name for name in folders if name and not name.isdigit()), None)
 
 
 class _Log:
@@ -92,13 +92,13 @@ class _Log:
 
     def __init__(self, file: File, reading: Reading) -> None:
         self.file, self.reading = file, reading
-        self.channel = _channel(file)
+        bodies, _ = _stamped_bodies(file)
+        self.channel = _channel(file, bodies)
         self.clock = LogClock(file, reading)
         self.ids = ContentIds()
         self.shape: tuple[bool, bool] | None = None
         #: IRC has no messages of several lines, but chat saved from other platforms does.
         self.is_real_irc = False
-        bodies, _ = _stamped_bodies(file)
         self.colons, self.bare = _uses_colons(bodies), not bodies and _is_bare(file)
         #: A nick, in lower case, to the first nick of the person who now has it.
         self.people: dict[str, str] = reading.shared(("irc", file.path.parent, self.channel), dict)

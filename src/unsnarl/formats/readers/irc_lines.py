@@ -43,7 +43,7 @@ _EVENT = re.compile(
 )
 _ACTION = re.compile(rf"\s*(?:\*\*\*|\*|-\*-|— |Action: )\s*{_MODE}(?P<nick>{_NICK})(?:\s|$)")
 _COLUMN = re.compile(rf"{_MODE}(?P<nick>{_NICK})\t|\((?P<other>{_NICK})(?:/#\S+)?\) ")
-_COLON = re.compile(rf" *{_MODE}(?P<nick>{_NICK})(?::| +\|)(?: |$)")
+_COLON = re.compile(rf" *{_MODE}(?P<nick>{_NICK}(?: [A-Z]{_NICK}){{0,2}})(?::| +\|)(?: |$)")
 # mIRC, XChat and Pidgin mark events as they mark actions, or not at all.
 _STARRED_EVENT = re.compile(
     r"\s*\*\s*(?:(?:Joins|Parts|Quits): |Now talking (?:in|on) |Topic (?:is '|for #)|Set by "

@@ -10,7 +10,7 @@ import msgspec
 
 from unsnarl.errors import InputError
 from unsnarl.formats import jsonio
-from unsnarl.formats.base import DamagedError, Reading
+from unsnarl.formats.base import DamagedError, Reading, listing
 from unsnarl.formats.ids import digest
 from unsnarl.formats.readers.columns import DAY, match_columns
 from unsnarl.formats.times import Clock
@@ -76,7 +76,7 @@ class RowReader:
         wanted = repr(self._chosen[field]) if field in self._chosen else f"for the {field}"
         return InputError(
             f"{self._name} has no column {wanted}. Name it with --columns {field}=NAME. "
-            f"The columns are: {', '.join(list(columns)[:40])}."
+            f"The columns are: {listing(columns)}."
         )
 
     def _match(self, names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:

@@ -75,8 +75,11 @@ class _Row(Struct):
     edited: dict[str, Any] | None = None
     # Edits and deletions, as the event API and as compliance exports write them.
     message: "_Row | None" = None
+    original: "_Row | None" = None
     original_ts: str | None = None
     deleted_ts: str | None = None
+    # slackdump's own layout keeps a thread inside its first message.
+    slackdump_thread_replies: "list[_Row] | None" = None
 
 
 class _Workspace:
@@ -129,24 +132,27 @@ class _Day:
         self._channel = self._workspace.folders.get(folder, unlisted)
         self._prefix = f"{self._channel.id or folder}:"
 
-    def record(self, row: _Row) -> Record | None:
+    def record(self, row: _Row) -> Record | list[Message] | None:
         if self._channel.is_private and self._reading.hides_private():
             return None
         if row.subtype == "message_deleted":
-            return Change(
-                id=self._prefix + _ts(row.deleted_ts or row.original_ts or row.ts), deleted=True
-            )
+            ts = row.deleted_ts or row.original_ts or (row.original or row).ts
+            return Change(id=self._prefix + _ts(ts), deleted=True)
         if row.subtype in ("message_changed", "message_replied") and row.message:
             row.message.edited = row.message.edited or {"ts": row.ts}
             return self._message(row.message)
         if row.subtype == "message_changed":
             id = self._prefix + _ts(row.original_ts or row.ts)
             return Change(id=id, text=self._text(row), edited=from_epoch(float(_ts(row.ts))))
+        if row.slackdump_thread_replies:
+            return [self._message(each) for each in (row, *row.slackdump_thread_replies)]
         return self._message(row)
 
     def _message(self, row: _Row) -> Message:
         workspace, ts = self._workspace, _ts(row.ts)
-        thread = _ts(row.thread_ts) if row.thread_ts else ts if row.reply_count else None
+        # Some exports write a ts of zeros for "no thread".
+        in_thread = str(row.thread_ts or "").strip("0.")
+        thread = _ts(row.thread_ts) if in_thread else ts if row.reply_count else None
         user = row.user or (str(row.comment.get("user")) if row.comment else None)
         profile = row.user_profile or row.bot_profile
         if user and user not in workspace.people and profile and profile.shown:
@@ -182,10 +188,12 @@ class _Day:
 
     def _text(self, row: _Row) -> str:
         markup = self._workspace.markup
-        if row.text and row.text != "This content can't be displayed.":
-            return markup.text(row.text)
-        cards = "\n".join(filter(None, map(markup.attachment, row.attachments or ())))
-        return markup.blocks(row.blocks) or cards
+        has_text = row.text and row.text != "This content can't be displayed."
+        text = markup.text(row.text or "") if has_text else markup.blocks(row.blocks)
+        # Under a person's words, cards are previews of their links. A bot's are its message.
+        if row.attachments and (row.bot_id or not text):
+            return "\n".join(filter(None, (text, *map(markup.attachment, row.attachments))))
+        return text
 
     def _url(self, ts: str, thread: str | None) -> str | None:
         if not self._channel.id:

@@ -53,16 +53,11 @@ def _is_binary(file: File) -> bool:
 
 def _detect_csv(file: File, options: ReadOptions) -> bool:
     header = None if file.outline or _is_binary(file) else delimited.find_header(file, options)
-    if header is None:
+    if header is None or "text" not in header.fields:
         return False
-    if len(header.fields) > 1:
-        # Without a text column it is still a table, and reading it says which option is needed.
-        return "text" in header.fields or file.path.suffix.lower() in (".csv", ".tsv")
     # One familiar word is weak evidence: "Thanks for the post, Ada" is not a header.
     is_prose = header.line > 0 or (header.spaced and not options.columns)
-    return "text" in header.fields and (
-        file.path.suffix.lower() in (".csv", ".tsv") or not is_prose
-    )
+    return len(header.fields) > 1 or not is_prose or file.path.suffix.lower() in CSV.suffixes
 
 
 def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
@@ -102,8 +97,10 @@ def _read_parquet(file: File, reading: Reading) -> Iterator[Record]:
     rows.finish()
 
 
-JSON_LINES = Format("jsonl", _detect_json, _read_json, local_ids=True)
-CSV = Format("csv", _detect_csv, _read_csv, local_ids=True)
+JSON_LINES = Format(
+    "jsonl", _detect_json, _read_json, local_ids=True, suffixes=(".jsonl", ".ndjson")
+)
+CSV = Format("csv", _detect_csv, _read_csv, local_ids=True, suffixes=(".csv", ".tsv"))
 PARQUET = Format(
     "parquet", lambda file, _: file.start[:4] == b"PAR1", _read_parquet, local_ids=True
 )

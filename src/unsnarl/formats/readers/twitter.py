@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -121,6 +120,8 @@ class _Archive:
                 )
 
     def _time(self, text: str) -> datetime:
+        from email.utils import parsedate_to_datetime
+
         # "Tue Mar 05 08:02:00 +0000 2024" is close enough to an e-mail's date for its fast parser.
         return (
             self._clock.utc(parsedate_to_datetime(text))

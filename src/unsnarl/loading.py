@@ -1,11 +1,11 @@
 """From names on a command line to a pipeline: picks each task's model, and checks that they fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from unsnarl import registry
-from unsnarl.analyses.contract import Method
+from unsnarl.analyses.contract import Method, Setup
 from unsnarl.errors import ModelError, UsageError
 from unsnarl.models import Model, open_model
 from unsnarl.pipeline import Pipeline
@@ -15,11 +15,9 @@ from unsnarl.text.encoder import Encoder, load_encoder
 ModelNames = str | Path | Sequence[str | Path] | None
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     method: Method
-    model: Model
-    encoder: Encoder
+    setup: Setup
 
 
 class Plan:
@@ -33,38 +31,47 @@ class Plan:
         method: str | None = None,
         encoder: str | None = None,
         live: bool = False,
+        **options: Any,
     ) -> None:
         order = _with_needs(registry.task_names() if tasks is None else tasks)
+        if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:
+            raise TypeError(f"there is no option {min(unknown)!r}")
         names = [model] if isinstance(model, str | Path) else model or []
         given = {m.manifest.task: m for m in (open_model(name, *order) for name in names)}
         if len(given) < len(names):
             raise UsageError("Two of the models are for the same task. Give --model once a task.")
         # A method's name applies to the tasks that have it. If none has, the error lists them.
         has_method = [task for task in order if method in registry.method_names(task)] or order
-        self.steps = {
-            task: _step(task, given.get(task), method if task in has_method else None, encoder)
-            for task in order
-        }
-        self._live = live
-        shared = {s.encoder.id: s.encoder for s in self.steps.values() if s.method.shares_encoder}
+
+        self.steps: dict[str, Step] = {}
+        for task in order:
+            chosen, opened = _choose(task, given.get(task), method if task in has_method else None)
+            own = {name: options[name] for name in registry.task(task).options if options.get(name)}
+            self.steps[task] = Step(chosen, Setup(opened, _encoder(opened, encoder), live, own))
+        shared = {s.encoder.id: s.encoder for m, s in self.steps.values() if m.shares_encoder}
         if len(shared) > 1:
             raise ModelError("These models were trained with different encoders. Run them apart.")
         self._encoder = next(iter(shared.values()), None) or load_encoder()
 
     def pipeline(self) -> Pipeline:
-        steps = self.steps.values()
-        return Pipeline(
-            [s.method.start(s.model, s.encoder, self._live) for s in steps], self._encoder
-        )
+        analyses = [method.start(setup) for method, setup in self.steps.values()]
+        return Pipeline(analyses, self._encoder)
 
     def describe(self) -> dict[str, str]:
         """Each task's model and options, for the receipt."""
-        return {
-            task: f"{Path(step.model.name).name} {step.model.checksum[:8]} "
-            f"(method {step.model.manifest.method}, {Path(step.encoder.id.name).name} "
-            f"{step.encoder.id.checksum[:8]}{', live' * self._live})"
-            for task, step in self.steps.items()
-        }
+        return {task: _describe(step.setup) for task, step in self.steps.items()}
+
+
+def _describe(setup: Setup) -> str:
+    model, encoder = setup.model, setup.encoder.id
+    details = [
+        f"method {model.manifest.method}",
+        f"{Path(encoder.name).name} {encoder.checksum[:8]}",
+        *["live"] * setup.live,
+        # Names only: a value may be a private word or path.
+        *(f"--{name}" for name in setup.options),
+    ]
+    return f"{model.folder.name} {model.checksum[:8]} ({', '.join(details)})"
 
 
 def _with_needs(tasks: Sequence[str]) -> list[str]:
@@ -72,29 +79,36 @@ def _with_needs(tasks: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(ordered))
 
 
-def _step(task: str, model: Model | None, method: str | None, encoder_name: str | None) -> Step:
-    chosen = registry.method(
-        task, method or (model.manifest.method if model else registry.DEFAULT_METHOD)
-    )
+def _choose(task: str, model: Model | None, method: str | None) -> tuple[Method, Model]:
+    if model and model.manifest.method not in registry.method_names(task):
+        raise ModelError(
+            f"The model {model.name} is of the method {model.manifest.method}, which is not "
+            "installed. Install the plugin that trained it."
+        )
+    name = method or (model.manifest.method if model else registry.DEFAULT_METHOD)
+    chosen = registry.method(task, name)
     if model is None:
         if chosen.bundled is None:
             raise ModelError(
                 f"No {method} model is bundled. Train one with `unsnarl train {task} DATA "
                 f"--method {method} -o DIR`, then give --model DIR."
             )
-        model = open_model(chosen.bundled, task)
-    elif method not in (None, model.manifest.method):
+        return chosen, open_model(chosen.bundled, task)
+    if name != model.manifest.method:
         raise ModelError(
             f"The model {model.name} is of the method {model.manifest.method}, not {method}. "
             "Leave out --method."
         )
+    return chosen, model
 
-    wanted = model.manifest.encoder
-    encoder = load_encoder(encoder_name or (wanted.name if wanted else None))
+
+def _encoder(model: Model, name: str | None) -> Encoder:
+    wanted, task = model.manifest.encoder, model.manifest.task
+    encoder = load_encoder(name or (wanted.name if wanted else None))
     if wanted and wanted.checksum != encoder.id.checksum:
         raise ModelError(
             f"The model {model.name} was trained with other vectors ({wanted.name} "
             f"{wanted.checksum[:8]}) than those of {encoder.id.name}. Train one for them with "
             f"`unsnarl train {task} DATA --encoder {encoder.id.name} -o DIR`."
         )
-    return Step(chosen, model, encoder)
+    return encoder

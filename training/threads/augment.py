@@ -1,5 +1,6 @@
 """Makes a busy IRC channel's labelled logs look like other chat: slow, small and unaddressed."""
 
+import dataclasses
 import math
 import re
 from collections.abc import Hashable
@@ -140,7 +141,7 @@ def _conversations(log: Log) -> list[list[Message]]:
 
 
 def _with(log: Log, messages: list[Message]) -> Log:
-    return Log(messages, log.labellings, log.parents)
+    return dataclasses.replace(log, messages=messages)
 
 
 def _log_uniform(rng: Random, low: float, high: float) -> float:

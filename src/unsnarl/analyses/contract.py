@@ -1,8 +1,8 @@
 """The streaming contract that every analysis follows, and how a method offers one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats
@@ -40,11 +40,22 @@ class Analysis(Protocol):
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What an analysis starts from."""
+
+    model: Model
+    encoder: Encoder
+    #: Each result is due as soon as its message is fed, so there is no looking ahead.
+    live: bool = False
+    #: Those of the task's own options that the user gave.
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Method:
     """One way to do a task, chosen with `--method`."""
 
-    #: Starts an analysis from a model. When the flag is set it is live, and may not look ahead.
-    start: Callable[[Model, Encoder, bool], Analysis]
+    start: Callable[[Setup], Analysis]
     #: `module:name` of its trainer, named and not imported so that inference never loads it.
     trainer: str
     #: The name of its bundled model, if it has one.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, overload
+from typing import Any, TypeVar, Unpack, cast, overload
 
 from unsnarl import output
 from unsnarl.api import tables
@@ -44,17 +44,15 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     as a table. `since` and `until` select whole conversations, so no answer loses its question.
     """
     receipt: Receipt = options.pop("receipt", None) or Receipt()
-    choices = {name: options.pop(name, None) for name in ("model", "method", "encoder")}
-    live = options.pop("live", False)
-    plan = Plan(tasks, live=live, **choices)
+    reading = cast(Options, {k: options.pop(k) for k in Options.__annotations__ if k in options})
+    plan = Plan(tasks, **options)
     receipt.models.update(plan.describe())
-    reading: Options = options  # type: ignore[assignment]
     if tables.is_table(chat):
         return tables.annotate(chat, plan.pipeline().run, reading, receipt)
 
     dates = read_options(reading)
     messages = read(chat, receipt=receipt, **(reading | {"since": None, "until": None}))
-    if live and not _is_complete(chat):
+    if options.get("live") and not _is_complete(chat):
         from unsnarl.runners.live import follow
 
         results = follow(plan.pipeline(), messages)

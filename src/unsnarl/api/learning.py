@@ -82,9 +82,9 @@ def train(
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):
         base = Plan([task], model=model, encoder=encoder)
-        step = base.steps[task]
-        chosen, before = step.method, _scores(task, lesson.held_out, base)
-        job = Job(lesson.train, step.encoder, settings, step.model)
+        chosen, setup = base.steps[task]
+        job = Job(lesson.train, setup.encoder, settings, setup.model)
+        before = _scores(task, lesson.held_out, base)
     else:
         job, before = Job(lesson.train, load_encoder(encoder or chosen.encoder), settings), {}
     trained: Trained = resolve_name(chosen.trainer)(job)

@@ -56,8 +56,6 @@ def read(
 
 
 def read_options(options: Options) -> formats.ReadOptions:
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"there is no option {min(unknown)!r}")
     fields: dict[str, Any] = {k: v for k, v in options.items() if k not in ("pseudonymize", "key")}
     for name in ("since", "until"):
         if (time := fields.get(name)) is not None:

@@ -38,9 +38,8 @@ def train(
     from unsnarl.api import learning
     from unsnarl.types import Receipt
 
-    progress = logging.getLogger("unsnarl")
-    progress.setLevel(logging.INFO)
-    progress.handlers = [logging.StreamHandler()]
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("unsnarl").setLevel(logging.INFO)
     receipt = Receipt()
     options = reading.options() | models.options()
     training = learning.train(

@@ -18,6 +18,8 @@ class Task:
     workshop: str
     #: Tasks whose annotations it reads. They run first.
     needs: tuple[str, ...] = ()
+    #: The names of its own options, which `analyze` passes on in `Setup.options`.
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from unsnarl.analyses.contract import Item
+from unsnarl.analyses.contract import Item, Setup
 from unsnarl.analyses.threads.decode import Ledger
 from unsnarl.analyses.threads.names import Directory
 from unsnarl.analyses.threads.rooms import in_thread
 from unsnarl.errors import ModelError
-from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats, static_encoder, unit_rows
 from unsnarl.types import Link, Message
 
@@ -80,7 +79,7 @@ class Pairs:
         for item, bert in zip(items, self._token_sums(items), strict=True):
             message = item.message
             if message.channel not in self._channels:
-                self._channels[message.channel] = Directory(self._zipf), deque([], NEAR_MESSAGES)
+                self._channels[message.channel] = Directory(self._zipf), deque(maxlen=NEAR_MESSAGES)
             names, recent = self._channels[message.channel]
             line = self._line(item, names, bert)
             near = [other for other in recent if _is_near(other.message, message)]
@@ -195,7 +194,8 @@ def as_bert(encoder: Encoder) -> "TransformerEncoder":
     return encoder
 
 
-def start(model: Model, encoder: Encoder, live: bool) -> GreedyPartition:
-    bert = as_bert(encoder) if model.manifest.method == "elsner-bert" else None
+def start(setup: Setup) -> GreedyPartition:
+    model = setup.model
+    bert = as_bert(setup.encoder) if model.manifest.method == "elsner-bert" else None
     model.check_features(FEATURES + BERT_FEATURES if bert else FEATURES)
     return GreedyPartition(model.arrays("weights.safetensors")["weights"], bert)

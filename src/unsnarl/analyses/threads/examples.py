@@ -33,6 +33,7 @@ class Examples(NamedTuple):
     allowed: Bools
     parents: Bools
     conversation: Bools
+    styles: Ints
 
 
 def candidate_positions(block: Block) -> Ints:
@@ -80,6 +81,7 @@ def collect(
                     block.allowed[usable],
                     parents,
                     conversation,
+                    np.full(len(usable), log.style),
                 )
             )
         offset += len(items)

@@ -35,22 +35,27 @@ class Observer:
         self._notes = NoteTaker(vocabulary, zipf)
         self._vectors = np.zeros((ROWS, COMPARED), np.float32)
 
-    def observe(self, items: Sequence[Item]) -> Block:
-        positions = np.arange(self.seen, self.seen + len(items))
+    def observe(self, items: Sequence[Item]) -> Block | None:
+        """System rows take up a position, so that a flood of them still ends the look-ahead."""
+        positions = self.seen + np.flatnonzero([not item.message.system for item in items])
+        self.seen += len(items)
+        items = [item for item in items if not item.message.system]
+        if not items:
+            return None
         windows = np.empty((len(items), WINDOW), np.int64)
         recorded = np.full(len(items), -1)
         taken = []
-        for at, item in enumerate(items):
+        for at, (item, position) in enumerate(zip(items, positions.tolist(), strict=True)):
             message = item.message
-            room = self._rooms.enter(message, self.seen)
+            room = self._rooms.enter(message, position)
             windows[at] = room.window
-            taken.append(self._notes.take(item, room.names, self.seen))
+            taken.append(self._notes.take(item, room.names, position))
             if message.reply_to is not None or message.root == message.id:
                 parent = self._rooms.position(message.channel, message.reply_to)
                 recorded[at] = (room.window == parent).argmax() if parent >= 0 else 0
-            self.seen += 1
         notes = Notes(*map(np.array, zip(*taken, strict=True)))  # type: ignore[arg-type]
-        vectors = np.array([item.vector[:COMPARED] for item in items])
+        vectors = np.zeros((len(items), COMPARED), np.float32)
+        vectors[:, : len(items[0].vector)] = [item.vector[:COMPARED] for item in items]
         window = self._remember(positions, windows, notes, vectors)
 
         columns = candidates.choose(window, self.memory, recorded)

@@ -34,14 +34,16 @@ class Settings(msgspec.Struct, frozen=True):
     epochs: int = 8
     batch_size: int = 256
     learning_rate: float = 0.004
-    weight_decay: float = 0.1
-    dropout: float = 0.1
+    weight_decay: float = 0.5
+    dropout: float = 0.2
     #: The share of messages whose words are hidden, as they are in an unknown language.
-    word_dropout: float = 0.2
+    word_dropout: float = 0.4
     #: The share of messages that are shown to the second pass as in live use.
     live_share: float = 0.25
     #: The weight of finding the right conversation, beside that of finding the right parent.
     conversation_weight: float = 1.0
+    #: The share of messages labelled in another style that are learned from as if they were not.
+    style_dropout: float = 0.0
     vocabulary_size: int = 1000
     summary_width: int = 32
     first_width: int = 64
@@ -58,8 +60,8 @@ def fit(logs: Sequence[Log], encoder: Encoder, settings: Settings) -> tuple[Para
 
     def observe(items: list[Item]) -> Iterator[Block]:
         observer = Observer(vocabulary)
-        for start in range(0, len(items), BLOCK):
-            yield observer.observe(items[start : start + BLOCK])
+        runs = (items[start : start + BLOCK] for start in range(0, len(items), BLOCK))
+        return filter(None, map(observer.observe, runs))
 
     def first_pass(items: list[Item]) -> Iterator[Block]:
         reader = FirstPass(vocabulary, first, live=False)
@@ -88,7 +90,7 @@ def fit_network(
     """Fit one pass. Its last `ahead` features are those that live use goes without."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     arrays = [*examples, word_shares(examples.words.astype(np.int64))]
-    profiles, words, candidates, pairs, allowed, parents, conversation, shares = (
+    profiles, words, candidates, pairs, allowed, parents, conversation, styles, shares = (
         torch.from_numpy(array).to(device) for array in arrays
     )
     weights = _initial_weights(examples, vocabulary, width, settings.summary_width)
@@ -115,7 +117,9 @@ def fit_network(
             features = pairs[batch].float()
             if ahead:
                 features[..., -ahead:] *= keep(len(batch), settings.live_share)[..., None]
-            logits = network.logits(features, network.hidden(features, summaries[inverse]))
+            style = weights["styles"][styles[batch]] * (styles[batch, None] > 0)
+            style = (style * keep(len(batch), settings.style_dropout))[:, None]
+            logits = network.logits(features, network.hidden(features, summaries[inverse], style))
             logs = logits.masked_fill(~allowed[batch], -1e4).log_softmax(1)
             link, thread = (
                 -logs.masked_fill(~right[batch], -1e4).logsumexp(1).mean()
@@ -127,6 +131,7 @@ def fit_network(
             schedule.step()
             total += link.detach()
         logger.info("Epoch %d of %d: loss %.3f", epoch + 1, settings.epochs, total / batches)
+    del weights["styles"]
     return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
 
 
@@ -146,5 +151,6 @@ def _initial_weights(
     weights = {name: torch.randn(shape) * (2 * shape[0]) ** -0.5 for name, shape in shapes.items()}
     for name in ("profile", "pairs", "deep"):
         weights[f"{name}_bias"] = torch.zeros(shapes[name][1])
+    weights["styles"] = torch.zeros(examples.styles.max() + 1, width)
     weights["direct"] = torch.zeros(examples.pairs.shape[-1], 1)
     return weights | {"words": torch.zeros((PLACES + 1) * (vocabulary + 2), 2 * summary)}

@@ -17,6 +17,8 @@ class Log:
     labellings: list[dict[str, Hashable]]
     #: Where they are known, the messages that each one answers; itself if it answers none.
     parents: dict[str, set[str]] = field(default_factory=dict)
+    #: Logs labelled to another standard get another number. The model learns to follow number 0.
+    style: int = 0
 
     def known_conversations(self) -> dict[str, Hashable]:
         """The first labelling, extended to the context that labelled messages answer."""

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from unsnarl.analyses.contract import Item
+from unsnarl.analyses.contract import Item, Setup
 from unsnarl.analyses.threads.decode import Ledger, Option, choose
 from unsnarl.analyses.threads.memory import ROWS, Block
 from unsnarl.analyses.threads.scorer import FirstPass, Parameters, Pass
 from unsnarl.models import Model
-from unsnarl.text.encoder import Encoder
 from unsnarl.types import Link, Message
 
 #: Candidates beyond the likeliest few hold too little probability to change a decision.
@@ -29,7 +28,7 @@ class Untangler:
 
     def feed(self, items: Sequence[Item]) -> list[Link]:
         self._waiting.extend(item.message for item in items)
-        return [*self._decide(self._first.feed([i for i in items if not i.message.system]))]
+        return [*self._decide(self._first.feed(items))]
 
     def finish(self) -> list[Link]:
         return [*self._decide(self._first.finish())]
@@ -65,5 +64,5 @@ class Untangler:
             yield self._ledger.settle(self._waiting.popleft(), None)
 
 
-def start(model: Model, encoder: Encoder, live: bool) -> Untangler:
-    return Untangler(Parameters.load(model), live, model)
+def start(setup: Setup) -> Untangler:
+    return Untangler(Parameters.load(setup.model), setup.live, setup.model)

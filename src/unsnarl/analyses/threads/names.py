@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from os.path import commonprefix
+from operator import itemgetter
 from typing import NamedTuple
 
 from unsnarl.text.tokens import tokenize
@@ -75,9 +75,7 @@ class Directory:
             strength = fit * _confidence(marked, edge, zipf, exact=fit == 1)
             if strength and person != speaker:
                 people[person] = max(strength, people.get(person, 0))
-            elif after_sign and token not in _EVERYONE:
-                stranger = True
-            elif marked and zipf < _COMMON and "/" not in tokens[2:3]:
+            elif (after_sign and token not in _EVERYONE) or (marked and zipf < _COMMON and "/" not in tokens[2:3]):
                 stranger = True
             else:
                 masked.append(token)
@@ -92,18 +90,15 @@ class Directory:
         """The person named at a token, the length of the name, and how well it fits."""
         token = tokens[at]
         if names := self._by_word.get(token):
-            latest_first = list(reversed(names.values()))
-            whole = [n for n in latest_first if tuple(tokens[at : at + len(n.parts)]) == n.parts]
-            if whole:
-                name = max(whole, key=lambda name: len(name.parts))
-                return name.person, len(name.parts), 1.0
-            if len(token) > 2:
-                return latest_first[0].person, 1, 0.9
+            fits = ((_fit(name.parts, tokens, at), name) for name in reversed(names.values()))
+            (length, whole), name = max(fits, key=itemgetter(0))
+            if whole or length > 1 or len(token) > 2:
+                return name.person, length, 1.0 if whole else 0.9
         if loosely and len(token) > 2:
             # A shortened or mistyped name.
             for name in reversed(self._by_prefix.get(token[:3], {}).values()):
-                shared = len(commonprefix([token, name.parts[0]]))  # noqa: RUF071
-                if shared >= min(len(token), len(name.parts[0]), 5):
+                length = min(len(token), len(name.parts[0]), 5)
+                if token[:length] == name.parts[0][:length]:
                     return name.person, 1, 0.7
         return 0, 1, 0.0
 
@@ -116,6 +111,14 @@ def _name_parts(author: str) -> tuple[str, ...]:
     tokens = tokenize(author).tokens
     words = [at for at, token in enumerate(tokens) if token[0].isalnum() or token[0] == "_"]
     return tuple(tokens[words[0] : words[-1] + 1] if words else tokens)
+
+
+def _fit(parts: tuple[str, ...], tokens: list[str], at: int) -> tuple[int, bool]:
+    """How many leading parts of a name stand at a token, and whether that is all of them."""
+    length = 1
+    while tokens[at + length : at + length + 1] == list(parts[length : length + 1]) != []:
+        length += 1
+    return length, length == len(parts)
 
 
 def _confidence(marked: bool, edge: bool, zipf: float, *, exact: bool) -> float:

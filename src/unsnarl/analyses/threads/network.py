@@ -33,10 +33,10 @@ class Network:
         hidden = self._layer("profile", profile[:, None], worded)
         return (hidden @ w["summary"])[:, 0]
 
-    def hidden(self, pairs: Array, summaries: Array) -> Array:
+    def hidden(self, pairs: Array, summaries: Array, style: Array = 0) -> Array:
         """The last hidden layer, from [message, candidate, ...] features and summaries."""
         w, own = self.weights, summaries[:, :1]
-        both = own @ w["own"] + summaries @ w["other"] + (own * summaries) @ w["product"]
+        both = own @ w["own"] + style + summaries @ w["other"] + (own * summaries) @ w["product"]
         return self._layer("deep", self._layer("pairs", pairs, both))
 
     def logits(self, pairs: Array, hidden: Array) -> Array:

@@ -59,12 +59,11 @@ class Rooms:
         return self._positions.get((channel, message_id), ABSENT)
 
     def _forget(self, oldest: int) -> None:
-        # Positions advance one at a time, so at most one entry of each kind expires.
-        if self._positions and next(iter(self._positions.values())) < oldest:
+        while self._positions and next(iter(self._positions.values())) < oldest:
             self._positions.popitem(last=False)
-        if self._rooms and next(iter(self._rooms.values())).window[0] < oldest:
+        while self._rooms and next(iter(self._rooms.values())).window[0] < oldest:
             self._rooms.popitem(last=False)
-        if self._directories and next(iter(self._directories.values()))[1] < oldest:
+        while self._directories and next(iter(self._directories.values()))[1] < oldest:
             self._directories.popitem(last=False)
 
 

@@ -76,9 +76,9 @@ class FirstPass:
     def feed(self, items: Sequence[Item]) -> Iterator[Block]:
         observer = self._observer
         for first in range(0, len(items), BLOCK):
-            block = observer.observe(items[first : first + BLOCK])
-            so_far = context.so_far(block, self._pass.probabilities(block), observer.memory)
-            self._waiting.append((block, so_far))
+            if block := observer.observe(items[first : first + BLOCK]):
+                so_far = context.so_far(block, self._pass.probabilities(block), observer.memory)
+                self._waiting.append((block, so_far))
             yield from self._release(observer.seen - (0 if self._live else PATIENCE))
 
     def finish(self) -> Iterator[Block]:

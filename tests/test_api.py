@@ -1,0 +1,101 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+import unsnarl
+from unsnarl.api.analysis import SAMPLE
+from unsnarl.errors import UsageError
+
+NEWEST_FIRST = [
+    {"user": "cy", "body": "@ada run passwd", "time": "2024-03-05T07:02:00Z"},
+    {"user": "bo", "body": "does anyone know why my wifi drops?", "time": "2024-03-05T07:01:00Z"},
+    {"user": "ada", "body": "how do I reset my password?", "time": "2024-03-05T07:00:00Z"},
+]
+
+
+def test_python_and_the_command_line_agree(cli):
+    printed = [json.loads(line) for line in cli("analyze", SAMPLE, "-o", "-").out.splitlines()]
+    for chat in (SAMPLE, str(SAMPLE), unsnarl.read(SAMPLE)):
+        assert json.loads(json.dumps([r.to_dict() for r in unsnarl.analyze(chat)])) == printed
+
+
+def test_a_list_of_dictionaries_is_put_in_time_order():
+    ada, _, cy = unsnarl.threads(NEWEST_FIRST)
+    assert (cy.author, cy.parent) == ("cy", ada.id)
+
+
+def test_a_pandas_table_keeps_its_rows_index_and_columns():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame(NEWEST_FIRST, index=[30, 20, 10])
+    result = unsnarl.analyze(table)
+    assert result[table.columns].equals(table)
+    assert result.loc[30, "parent"] == result.loc[10, "id"]
+    assert "parent" not in table
+    with pytest.raises(UsageError, match="pseudonymized"):
+        unsnarl.analyze(table, pseudonymize=True)
+
+
+def test_parents_in_a_table_can_be_joined_to_its_numeric_ids():
+    pandas = pytest.importorskip("pandas")
+    result = unsnarl.threads(pandas.DataFrame(NEWEST_FIRST).assign(id=[3, 2, 1]))
+    assert list(result["parent"]) == ["1", "2", "1"]
+
+
+def test_an_arrow_table_comes_back_as_one():
+    pyarrow = pytest.importorskip("pyarrow")
+    result = unsnarl.threads(pyarrow.Table.from_pylist(NEWEST_FIRST))
+    assert result["parent"][0] == result["id"][2]
+    assert result["user"].to_pylist() == ["cy", "bo", "ada"]
+
+
+def test_options_and_the_receipt(sample):
+    receipt = unsnarl.Receipt()
+    channel = sample[-1].channel
+    kept = list(unsnarl.read(SAMPLE, channels=channel, since=sample[-1].time, receipt=receipt))
+    assert kept == sample[-1:]
+    assert receipt.messages + sum(receipt.left_out.values()) == len(sample)
+    assert list(unsnarl.read(SAMPLE, until=date(1999, 1, 1))) == []
+    with pytest.raises(TypeError, match="sinse"):
+        unsnarl.analyze(SAMPLE, sinse="2024")
+
+
+def test_results_survive_pickling_for_users_own_worker_pools():
+    result = next(unsnarl.analyze(SAMPLE))
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+PLUGIN = """
+from unsnarl import Link
+from unsnarl.analyses.contract import Method
+
+class Solitude:
+    def feed(self, items):
+        return [Link(i.message.id, i.message.id, 1.0, 1.0, "inferred") for i in items]
+
+    def finish(self):
+        return []
+
+METHOD = Method(lambda model, encoder, live: Solitude(), trainer="", bundled="threads")
+"""
+
+
+def test_an_installed_plugin_is_found_like_a_built_in(tmp_path):
+    (tmp_path / "solitude.py").write_text(PLUGIN)
+    package = tmp_path / "solitude-1.dist-info"
+    package.mkdir()
+    (package / "METADATA").write_text("Name: solitude\nVersion: 1\n")
+    (package / "entry_points.txt").write_text(
+        "[unsnarl.methods]\nthreads.alone = solitude:METHOD\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", "unsnarl", "threads", SAMPLE, "--method", "alone"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        check=True,
+    )
+    assert all(line["thread"] == line["id"] for line in map(json.loads, done.stdout.splitlines()))

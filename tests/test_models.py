@@ -1,0 +1,61 @@
+import json
+import shutil
+
+import pytest
+
+import unsnarl
+from unsnarl.api.analysis import SAMPLE
+from unsnarl.errors import ModelError, OutputError
+from unsnarl.models import BUNDLED
+
+BUDGET_MB = {"encoder": 20, "threads": 5}
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(BUNDLED / "threads", tmp_path / "copy")
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+
+
+def test_bundled_models_are_inert_whole_credited_and_within_budget():
+    for model in unsnarl.bundled_models():
+        assert {path.suffix for path in model.folder.iterdir()} <= {".json", ".md", ".safetensors"}
+        assert all(model.read(file) for file in model.manifest.files)
+        assert model.manifest.data
+        assert model.manifest.scores
+        assert model.size <= BUDGET_MB[model.manifest.task] * 1e6
+
+
+def test_a_copy_gives_the_same_results(copy):
+    assert list(unsnarl.threads(SAMPLE, model=copy)) == list(unsnarl.threads(SAMPLE))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda f: (f / "weights.safetensors").write_bytes(b"x"), "does not match its checksum"),
+        (lambda f: (f / "vocabulary.json").unlink(), "vocabulary.json"),
+        (lambda f: (f / "manifest.json").write_text("{"), "manifest.json"),
+        (lambda f: (f / "manifest.json").unlink(), "No model at"),
+        (lambda f: edit_manifest(f, format_version=99), "format version 99"),
+        (lambda f: edit_manifest(f, task="stance"), "is for stance"),
+        (lambda f: edit_manifest(f, method="magic"), "magic"),
+        (lambda f: edit_manifest(f, features=["other"]), "other features"),
+        (lambda f: edit_manifest(f, encoder={"name": "encoder", "checksum": "0"}), "other vectors"),
+    ],
+)
+def test_a_wrong_or_damaged_model_is_refused(copy, damage, cause):
+    damage(copy)
+    with pytest.raises(ModelError, match=cause):
+        list(unsnarl.threads(SAMPLE, model=copy))
+
+
+def test_training_never_overwrites_a_folder_that_is_not_a_model(tmp_path):
+    (tmp_path / "manifest.json").write_text('{"name": "my web app"}')
+    with pytest.raises(OutputError, match="is not a model"):
+        unsnarl.train("threads", SAMPLE, tmp_path)
+    assert "my web app" in (tmp_path / "manifest.json").read_text()

@@ -1,7 +1,7 @@
 """Speed and memory of `unsnarl convert` on generated exports.
 
-    python benchmarks/convert.py                             every format, 200,000 messages each
-    python benchmarks/convert.py slack telegram --size 1000  inputs of 1,000 MB
+    python -m benchmarks.convert                             every format, 200,000 messages each
+    python -m benchmarks.convert slack telegram --size 1000  inputs of 1,000 MB
 
 Each case is one run of the real command in a process of its own, start-up included.
 """
@@ -15,7 +15,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from convert_inputs import EXPORTS, posts
+from benchmarks.convert_inputs import EXPORTS, posts
 
 _SAMPLE = 5000
 

@@ -80,7 +80,7 @@ class Solitude:
     def finish(self):
         return []
 
-METHOD = Method(lambda model, encoder, live: Solitude(), trainer="", bundled="threads")
+METHOD = Method(lambda setup: Solitude(), trainer="", bundled="threads")
 """
 
 

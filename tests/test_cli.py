@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import tarfile
@@ -172,3 +173,18 @@ def test_analysis_loads_no_training_code_and_opens_no_socket(tmp_path):
         "assert not [event for event in events if event.startswith('socket.')]"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
+
+
+def test_a_live_feed_can_be_interrupted_quietly():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*UNSNARL, "threads", "-", "--live"], **pipes) as process:
+        process.stdin.write(b'{"text": "hi"}\n')
+        process.stdin.flush()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+def test_a_platforms_topic_is_the_conversations_title(cli, data):
+    run = cli("threads", data / "formats/zulip", "--per", "conversation", "-o", "-")
+    assert [line["title"].lower() for line in lines(run)] == ["reset a key"]

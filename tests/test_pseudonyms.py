@@ -325,3 +325,32 @@ def test_a_bad_key_file_is_refused_before_anything_is_read(tmp_path, name, says)
     (tmp_path / "empty").touch()
     with pytest.raises(InputError, match=says):
         pseudonymize([], tmp_path / name)
+
+
+def test_names_known_only_from_rows_that_are_left_out_are_replaced(cli, tmp_path):
+    rows = [
+        {"channel": "help", "author": "Ada", "text": "Ada added Marisol Quiroga", "system": True},
+        {"channel": "random", "author": "Thaddeus", "text": "hello"},
+        {"channel": "help", "author": "Ada", "text": "is Marisol here, or Thaddeus?"},
+    ]
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    run = cli("convert", "in.jsonl", "--channel", "help", "--pseudonymize", "-o", "-")
+    assert " here, or " in run.out
+    assert "Marisol" not in run.out
+    assert "Thaddeus" not in run.out
+
+
+def test_real_names_known_only_from_a_member_list_are_replaced(cli, tmp_path):
+    users = [
+        {"id": "U01", "name": "ada", "profile": {"real_name": "Ada Quillfeather"}},
+        {"id": "U02", "name": "mq", "profile": {"display_name": "mq", "real_name": "Marisol Oke"}},
+    ]
+    day = [{"type": "message", "user": "U01", "ts": "1709625600.000200", "text": "ask Marisol Oke"}]
+    files = {"users": users, "channels": [{"id": "C1", "name": "help"}], "help/2024-03-05": day}
+    (tmp_path / "export/help").mkdir(parents=True)
+    for name, content in files.items():
+        (tmp_path / f"export/{name}.json").write_text(json.dumps(content))
+    run = cli("convert", "export", "--pseudonymize", "-o", "-")
+    assert "ask " in run.out
+    assert "Marisol" not in run.out
+    assert "Oke" not in run.out

@@ -238,7 +238,7 @@ def test_stream_yields_each_line_before_the_next_is_written(monkeypatch):
     receipt = Receipt()
     with os.fdopen(reader) as stdin, os.fdopen(writer, "wb", buffering=0) as feed:
         monkeypatch.setattr(sys, "stdin", stdin)
-        messages = stream("-", ReadOptions(), receipt)
+        messages = stream(ReadOptions(), receipt)
         feed.write(b'{"text": "late", "time": "2024-03-05"}\n')
         assert next(messages).text == "late"
         feed.write(b'oops\n{"text": "early", "time": "2020-01-01"}\r\n')

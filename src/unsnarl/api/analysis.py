@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, Unpack, cast, overload
 
-from unsnarl import output
+from unsnarl import formats, output
 from unsnarl.api import tables
 from unsnarl.api.reading import Chat, Options, read, read_options
+from unsnarl.errors import UsageError
 from unsnarl.loading import ModelNames, Plan
+from unsnarl.pipeline import BATCH_SIZE
 from unsnarl.types import Analyzed, Receipt
 
 REPORT = "unsnarl-report.html"
@@ -50,14 +52,20 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     if tables.is_table(chat):
         return tables.annotate(chat, plan.pipeline().run, reading, receipt)
 
-    dates = read_options(reading)
-    messages = read(chat, receipt=receipt, **(reading | {"since": None, "until": None}))
-    if options.get("live") and not _is_complete(chat):
+    dates, undated = read_options(reading), reading | {"since": None, "until": None}
+    live = options.get("live")
+    if live and chat in ("-", ["-"]) and formats.can_stream(dates):
+        if reading.get("pseudonymize") or dates.until:
+            raise UsageError(
+                "--pseudonymize and --until need the whole input, so they cannot follow a live "
+                "feed. Save it to a file first."
+            )
         from unsnarl.runners.live import follow
 
-        results = follow(plan.pipeline(), messages)
-    else:
-        results = plan.pipeline().run(messages)
+        return follow(plan.pipeline(), formats.stream(dates, receipt))
+    # A caller's iterator may be a feed, where filling a batch would mean waiting.
+    batch_size = 1 if live and isinstance(chat, Iterator) else BATCH_SIZE
+    results = plan.pipeline().run(read(chat, receipt=receipt, **undated), batch_size)
     if dates.since or dates.until:
         from unsnarl.insights import select
 
@@ -88,8 +96,3 @@ def demo(path: str | Path = REPORT, receipt: Receipt | None = None) -> Path:
     receipt = receipt or Receipt()
     output.write(analyze([SAMPLE], receipt=receipt), path, receipt=receipt)
     return Path(path)
-
-
-def _is_complete(chat: object) -> bool:
-    """Whether all the input is there already, so that filling a batch means no waiting."""
-    return isinstance(chat, Sequence | Path)

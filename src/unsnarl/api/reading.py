@@ -9,6 +9,7 @@ from typing import Any, TypedDict, Unpack
 
 from unsnarl import formats, registry
 from unsnarl.errors import UsageError
+from unsnarl.formats.base import Witness
 from unsnarl.types import Message, Receipt
 
 PathLike = str | os.PathLike[str]
@@ -43,16 +44,16 @@ def read(
     """
     if isinstance(chat, str | os.PathLike):
         chat = [chat, *more]
-    messages = _messages(chat, read_options(options), receipt)
-    if key := options.get("key"):
-        if not options.get("pseudonymize"):
+    key = options.get("key")
+    if not options.get("pseudonymize"):
+        if key:
             raise UsageError("--key has no effect without --pseudonymize. Give both.")
-        key = Path(key)
-    if options.get("pseudonymize"):
-        from unsnarl.pseudonyms import pseudonymize
+        return _messages(chat, read_options(options), receipt, None)
+    from unsnarl.pseudonyms import Census, pseudonymize
 
-        return pseudonymize(messages, key or None, receipt)
-    return messages
+    census = Census()
+    messages = _messages(chat, read_options(options), receipt, census.note)
+    return pseudonymize(messages, Path(key) if key else None, receipt, census)
 
 
 def read_options(options: Options) -> formats.ReadOptions:
@@ -77,7 +78,10 @@ def time_order(messages: Sequence[Message]) -> list[int]:
 
 
 def _messages(
-    chat: Iterable[Any], options: formats.ReadOptions, receipt: Receipt | None
+    chat: Iterable[Any],
+    options: formats.ReadOptions,
+    receipt: Receipt | None,
+    witness: Witness | None,
 ) -> Iterator[Message]:
     entries = iter(chat)
     first = next(entries, None)
@@ -86,7 +90,7 @@ def _messages(
     entries = chain([first], entries)
     if isinstance(first, str | os.PathLike):
         paths = [os.fspath(path) for path in entries]
-        return formats.read(paths, options, receipt, plugins=registry.formats())
+        return formats.read(paths, options, receipt, plugins=registry.formats(), witness=witness)
     if isinstance(first, Message):
         if options != formats.ReadOptions(include_system=options.include_system):
             raise UsageError("These messages are already read. Pass the options to unsnarl.read.")
@@ -94,6 +98,6 @@ def _messages(
     if not isinstance(first, Mapping):
         raise TypeError(f"expected paths, messages or dictionaries, not {type(first).__name__}")
     if not isinstance(chat, Sequence):
-        return formats.read_records(entries, options, receipt)
-    messages = list(formats.read_records(chat, options, receipt))
+        return formats.read_records(entries, options, receipt, witness=witness)
+    messages = list(formats.read_records(chat, options, receipt, witness=witness))
     return (messages[at] for at in time_order(messages))

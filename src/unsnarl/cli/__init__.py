@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -17,17 +17,16 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_value",
 )
-for order, command in enumerate(
-    [
-        chat.analyze,
-        chat.threads,
-        chat.convert,
-        chat.demo,
-        learning.train,
-        learning.evaluate,
-        learning.models,
-    ]
-):
+_COMMANDS: list[Callable[..., None]] = [
+    chat.analyze,
+    chat.threads,
+    chat.convert,
+    chat.demo,
+    learning.train,
+    learning.evaluate,
+    learning.models,
+]
+for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 

@@ -4,7 +4,7 @@ from unsnarl.formats.base import Change, DamagedError, Format, Reading, Unrecogn
 from unsnarl.formats.files import File
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
-from unsnarl.formats.reading import read, read_records, stream
+from unsnarl.formats.reading import can_stream, read, read_records, stream
 from unsnarl.formats.times import parse_time
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "UnrecognizedError",
+    "can_stream",
     "parse_time",
     "read",
     "read_records",

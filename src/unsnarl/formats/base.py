@@ -46,6 +46,8 @@ class Change(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 Record = Message | Change
+#: Is shown the rows that are read but not yielded, and member lists: they name people too.
+Witness = Callable[[Message], None]
 
 
 class Format(msgspec.Struct, frozen=True):
@@ -71,7 +73,10 @@ class Format(msgspec.Struct, frozen=True):
 class Reading:
     """One run over some inputs: its options, its receipt, and what its files share."""
 
-    def __init__(self, options: ReadOptions, receipt: Receipt | None = None) -> None:
+    def __init__(
+        self, options: ReadOptions, receipt: Receipt | None = None, witness: Witness | None = None
+    ) -> None:
+        self.witness = witness
         self.options = options
         self.receipt = Receipt() if receipt is None else receipt
         #: Channels that an export lists, with or without messages.
@@ -131,6 +136,12 @@ class Reading:
         """Account for sound records that are not yielded."""
         if count:
             self.receipt.left_out[reason] = self.receipt.left_out.get(reason, 0) + count
+
+    def introduce(self, person: str, *names: str | None) -> None:
+        """Call with a person's id and every name that the export lists for them."""
+        if self.witness:
+            for name in filter(None, names):
+                self.witness(Message(id="", text="", author=name, author_id=person))
 
     def hides_private(self) -> bool:
         """Call for each private record: whether to leave it out, which is then accounted for."""

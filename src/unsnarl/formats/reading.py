@@ -1,14 +1,16 @@
 """The ways in: whole exports, rows from Python, and a live stream."""
 
+import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from unsnarl.errors import InputError, UsageError
-from unsnarl.formats import compression, decoding, detection, jsonio, limits
-from unsnarl.formats.base import Format, Reading, Record, listing
+from unsnarl.formats import decoding, detection, jsonio, limits
+from unsnarl.formats.base import Format, Reading, Record, Witness, listing
 from unsnarl.formats.files import File, list_files, source_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
@@ -26,6 +28,7 @@ def read(
     receipt: Receipt | None = None,
     *,
     plugins: Sequence[Format] = (),
+    witness: Witness | None = None,
 ) -> Iterator[Message]:
     """The messages of some files, folders or zips (`-` is standard input), in time order.
 
@@ -34,43 +37,55 @@ def read(
     """
     formats = _formats([*plugins, *BUILT_IN], options.format)
     sources = [inputs] if isinstance(inputs, str | Path) else inputs
-    return _read(sources, formats, Reading(options, receipt))
+    return _read(sources, formats, Reading(options, receipt, witness))
 
 
 def read_records(
     records: Iterable[Mapping[str, Any]],
     options: ReadOptions = _DEFAULTS,
     receipt: Receipt | None = None,
+    *,
+    witness: Witness | None = None,
 ) -> Iterator[Message]:
     """One message for each row of a table, in the order given.
 
     >>> [m.author for m in read_records([{"User": "ada", "Body": "hi"}])]
     ['ada']
     """
-    reading, name = Reading(options, receipt), "The records"
+    reading, name = Reading(options, receipt, witness), "The records"
     rows = RowReader(name, reading, lambda: records if isinstance(records, Sequence) else ())
     built = reading.each(name, enumerate(records, 1), rows.from_python)
     yield from _select(_messages(name, built), reading)
     rows.finish()
 
 
-def stream(
-    source: str | Path, options: ReadOptions = _DEFAULTS, receipt: Receipt | None = None
-) -> Iterator[Message]:
-    """JSON Lines, each message as soon as its line is there. Nothing is sorted or merged."""
-    if options.format and _formats(BUILT_IN, options.format)[0].name != "jsonl":
-        raise UsageError(
-            "A live input must be JSON Lines. Leave out --format, or convert it first."
-        )
-    reading = Reading(options, receipt)
-    name = source_name(source)
+def stream(options: ReadOptions = _DEFAULTS, receipt: Receipt | None = None) -> Iterator[Message]:
+    """JSON Lines on standard input, each message as soon as it is there, unsorted."""
+    reading, name = Reading(options, receipt), source_name("-")
     reading.receipt.sources[name] = "jsonl"
-    rows, data = RowReader(name, reading), _open_live(source, name)
+    rows = RowReader(name, reading)
+    # Detached, because at exit Python aborts if another thread is still waiting on `sys.stdin`.
+    data = cast(TextIOWrapper, sys.stdin).detach()
     with decoding.as_text(data, name, options.encoding or decoding.UTF8) as text:
         values = jsonio.line_values(_arriving_lines(text, name), name, reading)
         built = reading.each(name, values, rows.from_json, "line")
         yield from _select(_messages(name, built), reading)
     rows.finish()
+
+
+def can_stream(options: ReadOptions) -> bool:
+    """Whether standard input is a pipe of our own JSON Lines. Any other format is read whole."""
+    if sys.stdin.seekable():
+        return False
+    if options.format:
+        return options.format == "jsonl"
+    first_line = cast(BufferedReader, sys.stdin.buffer).peek().lstrip().partition(b"\n")[0]
+    try:
+        record = json.loads(first_line)
+    except (ValueError, RecursionError):
+        return False
+    text = options.columns.get("text", "text")
+    return isinstance(record, dict) and text in record and "ts" not in record
 
 
 def _formats(known: Sequence[Format], wanted: str | None) -> Sequence[Format]:
@@ -99,6 +114,7 @@ def _read(
         for finish in reading.at_end:
             finish()
         _check_channels(reading)
+        reading.receipt.total = spool.count
         yield from _select(spool, reading)
     if not reading.receipt.messages:
         reading.note(_why_nothing(reading.receipt))
@@ -162,9 +178,13 @@ def _select(messages: Iterable[Message], reading: Reading) -> Iterator[Message]:
             receipt.system += 1
             if options.include_system:
                 yield message
+                continue
         else:
             receipt.messages += 1
             yield message
+            continue
+        if reading.witness:
+            reading.witness(message)
 
 
 def _why_nothing(receipt: Receipt) -> str:
@@ -180,13 +200,6 @@ def _messages(name: str, records: Iterable[Record]) -> Iterator[Message]:
         check_size(name, record)
         if isinstance(record, Message):
             yield record
-
-
-def _open_live(source: str | Path, name: str) -> IO[bytes]:
-    try:
-        return sys.stdin.buffer if str(source) == "-" else Path(source).open("rb")
-    except OSError as error:
-        raise compression.unreadable(name, error) from None
 
 
 def _arriving_lines(text: IO[str], name: str) -> Iterator[str]:

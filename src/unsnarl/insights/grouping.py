@@ -14,7 +14,7 @@ from unsnarl.types import Analyzed, Link
 class Conversation(msgspec.Struct, frozen=True, kw_only=True):
     """The messages of one channel that share a thread."""
 
-    #: `Link.thread`: a message's id or a platform's topic label. Unique within its channel.
+    #: `Link.thread`: normally the id of its first message. Unique within its channel.
     id: str
     channel: str | None
     title: str
@@ -67,11 +67,10 @@ def _gather(rows: list[Row]) -> Conversation:
     results = [row.result for row in rows]
     messages = [result.message for result in results]
     times = [message.time for message in messages if message.time]
-    thread = results[0].get(Link).thread
     return Conversation(
-        id=thread,
+        id=results[0].get(Link).thread,
         channel=messages[0].channel,
-        title=conversation_title(thread, messages),
+        title=conversation_title(messages),
         messages=results,
         people=list(dict.fromkeys(message.author for message in messages if message.author)),
         start=min(times, default=None),

@@ -61,12 +61,12 @@ def title(texts: Iterable[str], people: Iterable[str] = ()) -> str:
     return _capitalized(text or opening or UNTITLED)
 
 
-def conversation_title(thread: str, messages: Sequence[Message]) -> str:
+def conversation_title(messages: Sequence[Message]) -> str:
     """The topic that people gave a conversation on the platform, or else its key phrases."""
     first = messages[0]
-    is_label = first.root == thread and thread not in (first.id, first.reply_to)
-    if is_label and thread.strip() and not _MESSAGE_ID.fullmatch(thread):
-        return _shortened(thread)
+    topic = "" if first.root in (first.id, first.reply_to) else first.root or ""
+    if topic.strip() and not _MESSAGE_ID.fullmatch(topic):
+        return _shortened(topic)
     # A bot's alert names the conversation that it starts, but its stock replies say nothing.
     spoken = [first, *(message for message in messages[1:_ECHOES] if not message.bot)]
     texts = (message.text or " ".join(message.attachments) for message in spoken)

@@ -48,7 +48,7 @@ class TransformerEncoder:
         valid = [text.encode(errors="ignore").decode() for text in texts]
         encodings = self._tokenizer.encode_batch(valid)
         lengths = np.array([len(encoding) for encoding in encodings])
-        vectors = {}
+        vectors: dict[int, Floats] = {}
         # Texts of one length need no padding, which would waste work.
         for length in np.unique(lengths):
             rows = np.flatnonzero(lengths == length)

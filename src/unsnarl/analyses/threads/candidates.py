@@ -48,9 +48,11 @@ def choose(window: Window, memory: Memory, recorded: Ints) -> Ints:
 
 def _cheapest(cost: np.ndarray, count: int) -> np.ndarray:
     """The columns of least cost; ties go to the later message."""
-    return np.sort(cost * WINDOW + np.arange(WINDOW, dtype=np.int32))[:, :count] % WINDOW
+    keys: np.ndarray = np.sort(cost * WINDOW + np.arange(WINDOW, dtype=np.int32))
+    return keys[:, :count] % WINDOW
 
 
 def _latest(values: np.ndarray, where: Bools) -> np.ndarray:
-    found = values[np.arange(len(values)), where.argmax(1)]
-    return (found * where.any(1))[:, None]  # type: ignore[no-any-return]
+    """Each row's value at its first marked column, or 0 if none is marked."""
+    found: np.ndarray = values[np.arange(len(values)), where.argmax(1)] * where.any(1)
+    return found[:, None]

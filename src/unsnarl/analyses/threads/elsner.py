@@ -109,9 +109,8 @@ class Pairs:
         for text, (encoding, vectors) in zip(texts, self._bert.token_vectors(texts), strict=True):
             member = np.zeros((BINS, len(vectors)), np.float32)
             for at, word in enumerate(encoding.word_ids):
-                if word is not None:
-                    start, end = encoding.word_to_chars(word)
-                    member[self._bin(text[start:end].strip().lower()), at] = 1
+                if word is not None and (span := encoding.word_to_chars(word)):
+                    member[self._bin(text[slice(*span)].strip().lower()), at] = 1
             yield member.sum(1), member @ unit_rows(vectors)
 
     def _bin(self, word: str) -> int:

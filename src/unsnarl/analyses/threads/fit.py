@@ -110,7 +110,7 @@ def fit_network(
         runs = torch.randperm(-(-len(pairs) // RUN), device=device)[:, None] * RUN
         order = (runs + torch.arange(RUN, device=device) + epoch).flatten() % len(pairs)
         for batch in order.tensor_split(batches):
-            messages, inverse = candidates[batch].unique(return_inverse=True)
+            messages, inverse = torch.unique(candidates[batch], return_inverse=True)
             profile, known = profiles[messages], keep(len(messages), settings.word_dropout)
             profile[:, -SEEN:] *= keep(len(messages), settings.word_dropout)
             summaries = network.describe(profile, words[messages], shares[messages] * known)
@@ -126,7 +126,7 @@ def fit_network(
                 for right in (parents, conversation)
             )
             optimiser.zero_grad()
-            (link + settings.conversation_weight * thread).backward()  # type: ignore[no-untyped-call]
+            (link + settings.conversation_weight * thread).backward()
             optimiser.step()
             schedule.step()
             total += link.detach()

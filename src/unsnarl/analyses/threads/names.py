@@ -11,8 +11,8 @@ from unsnarl.text.tokens import tokenize
 NAME = "<name>"
 PEOPLE_REMEMBERED = 1000
 _EVERYONE = frozenset({"here", "channel", "everyone", "all", "room"})
-# On the Zipf scale: "will" and "mark" are common, "the" and "help" too common to be names.
-_COMMON, _VERY_COMMON = 4.2, 5.3
+# On the Zipf scale: "will" and "mark" are common, and "the" is hardly ever a name.
+_COMMON, _VERY_COMMON = 4.2, 5.6
 
 
 class Mentions(NamedTuple):
@@ -72,10 +72,11 @@ class Directory:
             follows = tokens[at + length] if at + length <= last else ""
             marked = after_sign or (at == 0 and follows in (":", ",", ">"))
             zipf = self._zipf(token) if length == 1 else 0
-            strength = fit * _confidence(marked, edge, zipf, exact=fit == 1)
+            strength = fit * _confidence(marked, edge, zipf, exact=fit >= 0.9)
+            looks_like_name = marked and zipf < _COMMON and "/" not in tokens[2:3]
             if strength and person != speaker:
                 people[person] = max(strength, people.get(person, 0))
-            elif (after_sign and token not in _EVERYONE) or (marked and zipf < _COMMON and "/" not in tokens[2:3]):
+            elif (after_sign and token not in _EVERYONE) or looks_like_name:
                 stranger = True
             else:
                 masked.append(token)
@@ -127,4 +128,4 @@ def _confidence(marked: bool, edge: bool, zipf: float, *, exact: bool) -> float:
         return 1.0 if marked else 0.8 if edge else 0.6
     if marked:
         return 1.0 if exact else 0.8 * (zipf < _VERY_COMMON)
-    return (0.4 if edge else 0.2) * (exact and zipf < _VERY_COMMON)
+    return exact * (0.2 * edge + 0.2 * (zipf < _VERY_COMMON))

@@ -14,7 +14,7 @@ from unsnarl.analyses.threads.names import Directory
 from unsnarl.types import Message
 
 #: A window is a message, in column 0, and the messages before it in its room, latest first.
-WINDOW = 96
+WINDOW = 128
 #: Anything this many messages back, counting all channels, is forgotten. It bounds the state.
 HORIZON = 30_000
 ABSENT = -HORIZON - 1
@@ -40,7 +40,8 @@ class Rooms:
         """Put a message at the front of its room's window."""
         self._forget(position - HORIZON)
         channel = message.channel
-        names, _ = self._directories.pop(channel, None) or (Directory(self._zipf), 0)
+        known = self._directories.pop(channel, None)
+        names = known[0] if known else Directory(self._zipf)
         self._directories[channel] = names, position
 
         key = channel, message.root if in_thread(message) else None

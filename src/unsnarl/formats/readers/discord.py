@@ -110,6 +110,7 @@ class _Channel:
         guild = str(header.get("guild.id") or 0)
         self._url = f"https://discord.com/channels/{'@me' if guild == '0' else guild}/{self._id}/"
         self.spoken = self.silent = 0
+        self._reading = reading
 
     def records(self, row: _Row) -> Iterator[Record]:
         id, kind, author = str(row.id), str(row.type), row.author
@@ -128,6 +129,9 @@ class _Channel:
         if kind in _SPOKEN:
             self.spoken += 1
             self.silent += not (text or files or body.embeds)
+        for user in (author, *(row.mentions or ())) if self._reading.witness else ():
+            if user.id and not user.is_bot:
+                self._reading.introduce(str(user.id), user.nickname, user.name)
         yield Message(
             id=id,
             channel=self._name,

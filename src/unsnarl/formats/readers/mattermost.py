@@ -29,6 +29,13 @@ class _Channel(Struct):
     type: str | None = None
 
 
+class _User(Struct):
+    username: str = ""
+    nickname: str | None = None
+    first_name: str | None = None
+    last_name: str | None = None
+
+
 class _Reaction(Struct):
     emoji_name: str
 
@@ -57,6 +64,7 @@ class _Line(Struct):
     type: str
     channel: _Channel | None = None
     bot: dict[str, Any] | None = None
+    user: _User | None = None
     post: _Post | None = None
     direct_post: _Post | None = None
 
@@ -78,6 +86,9 @@ class _Export:
             self._reading.channels.add(line.channel.name)
         elif line.bot:
             self._bots.add(str(line.bot.get("username")))
+        elif user := line.user:
+            full_name = " ".join(filter(None, (user.first_name, user.last_name)))
+            self._reading.introduce(user.username, user.username, full_name, user.nickname)
         elif post := line.post or line.direct_post:
             yield from self._thread(post, line.post is None)
         elif line.type in ("post", "direct_post"):

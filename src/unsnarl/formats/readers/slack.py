@@ -92,6 +92,9 @@ class _Workspace:
             user.id: (user.profile and user.profile.shown) or user.shown or user.id
             for user in users
         }
+        for user in users:
+            for each in filter(None, (user.profile, user)) if not user.is_bot else ():
+                reading.introduce(user.id, each.display_name, each.real_name, each.name)
         self.bots = {user.id for user in users if user.is_bot} | {"USLACKBOT"}
         self.folders: dict[str, _Channel] = {}
         names = {}

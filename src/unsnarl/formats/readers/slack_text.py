@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from unsnarl.formats.export_tokens import strip_tokens
 from unsnarl.formats.markup import labelled_link, unescape
 
 _TOKEN = re.compile(r"<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>")
-# Links to files in an export carry a token that opens every file of the workspace.
-_EXPORT_TOKEN = re.compile(r"(?<=[?&])(?:t|token|pub_secret)=xox[a-z]-[\w.%-]*&?")
 _INLINE = {"rich_text_section", "rich_text_quote", "rich_text_preformatted"}
 
 
@@ -26,7 +25,7 @@ class Markup:
         """
         if "<" in source:
             source = _TOKEN.sub(lambda found: self._token(found[1], found[2]), source)
-        return _without_token(unescape(source))
+        return strip_tokens(unescape(source))
 
     def blocks(self, node: Any) -> str:
         """The text of a block, or a list of them."""
@@ -50,11 +49,11 @@ class Markup:
             case "emoji":
                 return f":{node.get('name')}:"
             case "link":
-                return _without_token(labelled_link(str(node.get("url")), text and str(text)))
+                return strip_tokens(labelled_link(str(node.get("url")), text and str(text)))
             case "actions":
                 return ""
         if isinstance(text, str):
-            return _without_token(text) if kind == "text" else self.text(text)
+            return strip_tokens(text) if kind == "text" else self.text(text)
         return self.blocks([text, node.get("fields"), node.get("elements"), node.get("rows")])
 
     def attachment(self, attachment: Mapping[str, Any]) -> str:
@@ -85,11 +84,3 @@ class Markup:
             if ":" in target
             else f"<{target}{'|' + label if label else ''}>"
         )
-
-
-def _without_token(text: str) -> str:
-    if "=xox" not in text:
-        return text
-    return re.sub(
-        r"[?&]\0", "", _EXPORT_TOKEN.sub(lambda found: "" if found[0].endswith("&") else "\0", text)
-    )

@@ -85,6 +85,9 @@ class _Realm:
             tables[header[jsonio.PATH]] = jsonio.listed(realm, _Listed, rows)
         streams = {stream.id: stream for stream in tables["zerver_stream"]}
         self._people = {row.id: row for table in _PEOPLE for row in tables[table]}
+        for person in self._people.values():
+            if not person.is_bot:
+                reading.introduce(str(person.id), person.full_name)
         self._streams = {
             row.id: streams.get(row.type_id or 0)
             for row in tables["zerver_recipient"]

@@ -6,7 +6,7 @@ import tarfile
 import tempfile
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -107,7 +107,8 @@ def _linked_log(labels: Path) -> Log:
     for line in labels.read_text(encoding="utf-8").splitlines():
         parent, child = sorted(map(int, line.split()[:2]))
         parents.setdefault(messages[child].id, set()).add(messages[parent].id)
-    return log_from_links(messages, parents)
+    # Ubuntu's `train-c` logs open conversations more readily than its others do, dev included.
+    return replace(log_from_links(messages, parents), style=int(".train-c." in labels.name))
 
 
 def _linux_log(first: Path) -> Log:

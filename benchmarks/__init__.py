@@ -1,0 +1,1 @@
+"""Quality and speed. Run each from the repository root, as `python -m benchmarks.NAME`."""

@@ -1,0 +1,195 @@
+"""Every figure in docs/threads.md.
+
+    python -m benchmarks.threads [quality] [published] [adaptation] [speed]
+
+With no name, all four run. Quality and speed are measured through `unsnarl threads` itself.
+"""
+
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+import unsnarl
+from training import DATA
+from unsnarl.analyses.threads import elsner, labels, metrics, train_elsner
+from unsnarl.analyses.threads.labels import Log
+from unsnarl.models import open_model
+from unsnarl.tasks.threads.corpora import find_corpora
+from unsnarl.text.encoder import load_encoder, static_encoder
+from unsnarl.text.tokens import tokenize
+
+ONE_CORE = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+REPORTED = ["ubuntu test", "linux test", "ubuntu dev", "other-irc dev", "gitter dev", "linux dev"]
+METRICS = ["link_f1", "inverse_vi", "one_to_one", "exact_f", "loc3", "shen_f", "calibration_error"]
+
+Corpora = dict[str, list[Log]]
+
+
+def run_threads(source: Path, *options: str | Path) -> tuple[list[unsnarl.Link], float]:
+    """The command's links, and its messages a second with start-up included."""
+    command = [sys.executable, "-m", "unsnarl", "threads", source, "--include-system", *options]
+    start = time.perf_counter()
+    lines = subprocess.run(command, capture_output=True, check=True, env=ONE_CORE).stdout
+    seconds = time.perf_counter() - start
+    links = msgspec.json.Decoder(unsnarl.Link).decode_lines(lines)
+    return links, len(links) / seconds
+
+
+def predict(logs: Sequence[Log], scratch: Path, *options: str | Path) -> list[list[unsnarl.Link]]:
+    predictions = []
+    for log in logs:
+        unsnarl.write(log.messages, scratch / "log.jsonl")
+        predictions.append(run_threads(scratch / "log.jsonl", *options)[0])
+    return predictions
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:,.0f}" if value > 100 else f"{value:.1f}"
+        return str(value)
+
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        print(f"| {' | '.join(map(cell, row))} |", flush=True)
+
+
+def quality(corpora: Corpora, scratch: Path) -> None:
+    def row(name: str, *options: str) -> list[object]:
+        scores = labels.score(corpora[name], predict(corpora[name], scratch, *options))
+        return [" ".join([name, *options]), *(scores.get(metric, "") for metric in METRICS)]
+
+    runs = [(name, *mode) for name in REPORTED for mode in ([], ["--live"])]
+    runs.append(("ubuntu test", "--method", "elsner"))
+    table(["Set", *METRICS], (row(*run) for run in runs))
+
+
+def published(corpora: Corpora, scratch: Path) -> None:
+    """The replication trains on Linux dev and measures on Linux pilot."""
+
+    def row(method: str) -> list[object]:
+        options: list[str | Path] = []
+        cells: list[object] = [method]
+        if method != "default":
+            archive = DATA / "threads/linux-irc/elsner-charniak.tar.xz"
+            unsnarl.train("threads", archive, scratch / method, method=method, split="dev")
+            options = ["--model", scratch / method]
+        for name in ("linux pilot", "linux test"):
+            (log,) = corpora[name]
+            (links,) = predict([log], scratch, *options)
+            own = classifier_accuracy(log, scratch / method) if options else ""
+            cells += [
+                own,
+                partition_accuracy(log, links),
+                labels.score([log], [links])["one_to_one"],
+            ]
+        count = 2000 if method == "elsner-bert" else 30_000
+        return [*cells, run_threads(busy_channel(corpora, scratch, count), *options)[1]]
+
+    measures = ["classifier's pairs", "partition's pairs", "overlap"]
+    headings = [f"{name}: {measure}" for name in ("Pilot", "Test") for measure in measures]
+    table(
+        ["Method", *headings, "Messages a second"], map(row, ["elsner", "elsner-bert", "default"])
+    )
+
+
+def classifier_accuracy(log: Log, folder: Path) -> float:
+    model = open_model(folder, "threads")
+    name = model.manifest.encoder.name
+    bert = elsner.as_bert(load_encoder(name)) if model.manifest.method == "elsner-bert" else None
+    weights = model.arrays("weights.safetensors")["weights"]
+    right = []
+    for labelling in log.labellings:
+        features, same = train_elsner.labelled_pairs([Log(log.messages, [labelling])], bert)
+        right.append(((features @ weights > 0) == same).mean())
+    return 100 * float(sum(right) / len(right))
+
+
+def partition_accuracy(log: Log, links: Sequence[unsnarl.Link]) -> float:
+    """Agreement on the same pairs that the classifier sees."""
+    spoken = [at for at, message in enumerate(log.messages) if not message.system]
+    pairs = [
+        (earlier, later)
+        for rank, later in enumerate(spoken)
+        for earlier in spoken[max(0, rank - elsner.NEAR_MESSAGES) : rank]
+        if elsner.seconds_apart(log.messages[earlier], log.messages[later]) <= elsner.NEAR_SECONDS
+    ]
+    found = [link.thread for link in links]
+    golds = [[labelling[message.id] for message in log.messages] for labelling in log.labellings]
+    return sum(metrics.pair_accuracy(gold, found, pairs) for gold in golds) / len(golds)
+
+
+def adaptation(corpora: Corpora, scratch: Path) -> None:
+    def rows(name: str) -> Iterable[list[object]]:
+        export = scratch / f"{name}.jsonl"
+        parts = (DATA / f"routing/{name}/{split}.jsonl.gz" for split in ("train", "dev"))
+        export.write_bytes(b"".join(gzip.decompress(part.read_bytes()) for part in parts))
+        training = unsnarl.train("threads", export, scratch / name, columns={"root": "thread"})
+        for moment, sets in {"before": training.before, "after": training.after}.items():
+            (scores,) = sets.values()
+            yield [f"{name}, {moment}", *(scores[metric] for metric in METRICS[1:-1])]
+
+    names = ("clojurians_slack", "rust_zulip")
+    table(["Workspace", *METRICS[1:-1]], (row for name in names for row in rows(name)))
+
+
+def busy_channel(corpora: Corpora, scratch: Path, count: int, channels: int = 1) -> Path:
+    spoken = (m for log in corpora["ubuntu train"] for m in log.messages if not m.system)
+    messages = (
+        replace(message, id=str(n), channel=str(n % channels))
+        for n, message in zip(range(count), spoken, strict=False)
+    )
+    unsnarl.write(messages, scratch / "busy.jsonl")
+    return scratch / "busy.jsonl"
+
+
+def speed(corpora: Corpora, scratch: Path) -> None:
+    source = busy_channel(corpora, scratch, 30_000)
+    command = [sys.executable, DATA.parent / "tools/yardstick.py", source]
+    yardstick = float(re.sub(rb"\D", b"", subprocess.check_output(command)))
+    texts = [json.loads(line)["text"] for line in source.read_bytes().splitlines()]
+    encoder, start = static_encoder(), time.perf_counter()
+    encoder.encode([tokenize(text) for text in texts])
+    rates = {
+        "Yardstick: 8-bit MiniLM, encoding only": yardstick,
+        "Our encoder, with tokenising": len(texts) / (time.perf_counter() - start),
+    }
+    for count, channels in ((30_000, 1), (180_000, 1), (30_000, 2000)):
+        name = f"`unsnarl threads`, {count:,} messages in {channels:,}"
+        rates[name] = run_threads(busy_channel(corpora, scratch, count, channels))[1]
+    table(
+        ["One core", "Messages a second", "Times the yardstick"],
+        ([name, rate, rate / yardstick] for name, rate in rates.items()),
+    )
+
+    pipeline, waits = unsnarl.Plan(["threads"], live=True).pipeline(), []
+    for message in corpora["ubuntu dev"][0].messages:
+        start = time.perf_counter()
+        pipeline.feed([message])
+        waits.append(1000 * (time.perf_counter() - start))
+    waits.sort()
+    median, worst = waits[len(waits) // 2], waits[len(waits) * 99 // 100]
+    print(f"\nOne live message: {median:.1f} ms, and {worst:.1f} ms at the 99th percentile.")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (quality, published, adaptation, speed)}
+    with find_corpora(DATA / "threads") as found:
+        corpora = {corpus.title: corpus.read() for corpus in found}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](corpora, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -236,8 +236,8 @@ def test_a_plugin_is_a_format_like_any_other(save):
 def test_stream_yields_each_line_before_the_next_is_written(monkeypatch):
     reader, writer = os.pipe()
     receipt = Receipt()
-    with os.fdopen(reader) as stdin, os.fdopen(writer, "wb", buffering=0) as feed:
-        monkeypatch.setattr(sys, "stdin", stdin)
+    with os.fdopen(writer, "wb", buffering=0) as feed:
+        monkeypatch.setattr(sys, "stdin", os.fdopen(reader))
         messages = stream(ReadOptions(), receipt)
         feed.write(b'{"text": "late", "time": "2024-03-05"}\n')
         assert next(messages).text == "late"

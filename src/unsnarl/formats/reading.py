@@ -65,7 +65,7 @@ def stream(options: ReadOptions = _DEFAULTS, receipt: Receipt | None = None) -> 
     reading.receipt.sources[name] = "jsonl"
     rows = RowReader(name, reading)
     # Detached, because at exit Python aborts if another thread is still waiting on `sys.stdin`.
-    data = cast(TextIOWrapper, sys.stdin).detach()
+    data = cast("TextIOWrapper[IO[bytes]]", sys.stdin).detach()
     with decoding.as_text(data, name, options.encoding or decoding.UTF8) as text:
         values = jsonio.line_values(_arriving_lines(text, name), name, reading)
         built = reading.each(name, values, rows.from_json, "line")

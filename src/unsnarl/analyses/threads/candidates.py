@@ -48,8 +48,9 @@ def choose(window: Window, memory: Memory, recorded: Ints) -> Ints:
 
 def _cheapest(cost: np.ndarray, count: int) -> np.ndarray:
     """The columns of least cost; ties go to the later message."""
-    keys: np.ndarray = np.sort(cost * WINDOW + np.arange(WINDOW, dtype=np.int32))
-    return keys[:, :count] % WINDOW
+    keys = np.sort(cost * WINDOW + np.arange(WINDOW, dtype=np.int32))
+    columns: np.ndarray = keys[:, :count] % WINDOW
+    return columns
 
 
 def _latest(values: np.ndarray, where: Bools) -> np.ndarray:

@@ -102,6 +102,7 @@ class Reading:
 
     def channel_name(self, name: str, id: str) -> str:
         """A channel's name, with its id added if another channel already has that name."""
+        name = bare_channel(name)
         return name if self._channel_ids.setdefault(name, id) == id else f"{name} ({id})"
 
     def each(
@@ -168,6 +169,10 @@ class Reading:
         if not self.options.encoding and not file.encoding.startswith("utf"):
             self.guess(f"{file.name} was read as {file.encoding}; --encoding overrides that")
         return file.encoding
+
+
+def bare_channel(name: str) -> str:
+    return name.lstrip("#") or name
 
 
 def truncated(name: str) -> InputError:

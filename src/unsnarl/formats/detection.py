@@ -105,5 +105,5 @@ def _advice(file: File, formats: Sequence[Format]) -> str:
 
 
 def _name_a_format(formats: Sequence[Format]) -> str:
-    names = ", ".join(sorted(format.name for format in formats))
+    names = ", ".join(sorted({format.name for format in formats}))
     return f"If it is one of these, say which with --format: {names}."

@@ -46,7 +46,23 @@ def loads(text: str, name: str = "A JSON value") -> Any:
 
 def typed(shape: type[_T], build: Callable[[_T], Built]) -> Callable[[Any], Built]:
     """Have each record checked against `shape` before `build` sees it."""
-    return lambda raw: build(msgspec.convert(raw, shape, strict=False))
+    return lambda raw: build(shaped(raw, shape))
+
+
+def shaped(raw: Any, shape: type[_T]) -> _T:
+    """A JSON value as `shape`. Null means absent, wherever it stands."""
+    try:
+        return msgspec.convert(raw, shape, strict=False)
+    except msgspec.ValidationError:
+        return msgspec.convert(_without_nulls(raw), shape, strict=False)
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    if isinstance(value, list):
+        return [_without_nulls(each) for each in value if each is not None]
+    return value
 
 
 def read_values(
@@ -92,7 +108,7 @@ def line_values(lines: Iterable[str], name: str, reading: Reading) -> Rows:
                 yield number, loads(line, name)
             except DamagedError as error:
                 damaged = f"{name}, line {number}", error
-    if damaged and line.startswith("{"):
+    if damaged and line.startswith("{") and (line[-1] != "}" or "truncated" in str(damaged[1])):
         raise truncated(name)
     if damaged:
         reading.skip(*damaged)
@@ -115,7 +131,7 @@ def load(file: File) -> Any:
 def listed(file: File, shape: type[_T], rows: Rows) -> list[_T]:
     """One of an export's lists, such as its members. Messages cannot be read right without it."""
     try:
-        return [msgspec.convert(row, shape, strict=False) for _, row in rows]
+        return [shaped(row, shape) for _, row in rows]
     except msgspec.ValidationError as error:
         raise InputError(f"{file.name} is damaged: {error}. Export it again.") from None
 

@@ -91,10 +91,10 @@ def can_stream(options: ReadOptions) -> bool:
 def _formats(known: Sequence[Format], wanted: str | None) -> Sequence[Format]:
     if wanted is None:
         return known
-    for format in known:
-        if format.name in (wanted, _ALIASES.get(wanted.lower(), wanted.lower())):
-            return [format]
-    names = ", ".join(sorted(format.name for format in known))
+    spellings = wanted, _ALIASES.get(wanted.lower(), wanted.lower())
+    if named := [format for format in known if format.name in spellings]:
+        return named
+    names = ", ".join(sorted({format.name for format in known}))
     raise UsageError(f"--format: there is no format {wanted!r}. Choose from: {names}.")
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from unsnarl.errors import InputError
 from unsnarl.formats import limits
-from unsnarl.formats.base import Change, Format, Reading, Record
+from unsnarl.formats.base import Change, Format, Reading, Record, bare_channel
 from unsnarl.formats.times import edit_mark
 from unsnarl.types import Message
 
@@ -88,9 +88,10 @@ class Spool:
                 if record.deleted or record.text is not None or record.reaction:
                     self._reading.tally("Records that edit, delete or react to a message")
             else:
-                if record.channel is not None:
-                    channels.add(record.channel)
-                yield record
+                channel = record.channel and bare_channel(record.channel)
+                if channel is not None:
+                    channels.add(channel)
+                yield record if channel == record.channel else replace(record, channel=channel)
 
     def _drop_repeats(self) -> None:
         """Keep one message for each id: the latest edit, in the place of the first."""

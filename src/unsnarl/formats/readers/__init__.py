@@ -20,8 +20,9 @@ from unsnarl.formats.readers import (
 
 #: In the order they are tried: a particular platform comes before a table that could be anything.
 BUILT_IN = (
-    slack.FORMAT,
     convokit.FORMAT,
+    tables.OUR_JSON_LINES,
+    slack.FORMAT,
     discord.FORMAT,
     telegram.FORMAT,
     matrix.FORMAT,

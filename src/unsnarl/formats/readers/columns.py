@@ -29,6 +29,8 @@ _NAMES = {
 #: Not a field: the date, in a table that has the time of day in another column.
 DAY = "day"
 _DAY_NAMES = ("date", "day", "datum", "fecha", "data", "дата")
+#: How databases, R and pandas spell a missing value. In a text or a name they are only words.
+NULLS = frozenset(("", "NULL", "null", "None", "NaN", "nan", "NaT", "NA", "N/A", "<NA>", "\\N"))
 _PUNCTUATION = re.compile(r"\(.*\)|[\W_]+")
 
 

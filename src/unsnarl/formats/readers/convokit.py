@@ -1,16 +1,23 @@
 """A ConvoKit corpus, in the current layout or the one that said `user` and `root`."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
+
+from msgspec.structs import replace
 
 from unsnarl.errors import InputError
 from unsnarl.formats import convokit_layout as layout
 from unsnarl.formats import jsonio
-from unsnarl.formats.base import Format, Reading, Record
+from unsnarl.formats.base import DamagedError, Format, Reading, Record
 from unsnarl.formats.files import File
 from unsnarl.formats.options import ReadOptions
+from unsnarl.formats.times import Clock
 from unsnarl.types import Message
+
+_SPELLED_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
@@ -20,6 +27,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     if pickled := _pickled_fields(_beside(file, layout.INDEX)):
         reading.note(f"Pickled metadata can run code, so it was not loaded: {', '.join(pickled)}")
 
+    clock = Clock(reading, file.name)
+
     def build(utterance: Any) -> Message:
         if not isinstance(utterance, dict):
             raise ValueError("not an object")
@@ -28,7 +37,12 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             layout.CONVERSATION_META: _meta(conversations.get(layout.conversation_of(utterance))),
             layout.CORPUS_META: corpus,
         }
-        return layout.to_message(utterance, shared)
+        message = layout.to_message(utterance, shared)
+        stamp = utterance.get("timestamp")
+        if message.time is None and isinstance(stamp, str) and _SPELLED_DATE.match(stamp):
+            with suppress(DamagedError):
+                return replace(message, time=clock.read(stamp))
+        return message
 
     return jsonio.read_values(file, reading, build) if file.start.strip() else iter(())
 

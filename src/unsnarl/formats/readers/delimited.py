@@ -15,7 +15,7 @@ from unsnarl.formats.base import DamagedError, Reading, truncated
 from unsnarl.formats.cells import unguard
 from unsnarl.formats.files import File
 from unsnarl.formats.options import ReadOptions
-from unsnarl.formats.readers.columns import match_columns
+from unsnarl.formats.readers.columns import NULLS, match_columns
 from unsnarl.types import Message
 
 Row = dict[str, str | None]
@@ -67,11 +67,14 @@ def rows(file: File, header: Header, reading: Reading) -> Iterator[tuple[int, Ro
     with file.text(reading.encoding_of(file)) as text:
         lines = _Lines(text)
         for number, cells in _split(lines, header, file.name, reading):
-            if width == 1:
-                cells = [header.separator.join(cells)]
-            # Tables that were joined end to end repeat their header.
-            if not "".join(cells).strip() or (width > 1 and cells[1:] == header.names[1:]):
+            if width == 1 and cells == [""]:
+                pass  # written as "", which is an empty text and not an empty row
+            elif not "".join(cells).strip():
                 continue
+            elif width == 1:
+                cells = [header.separator.join(cells)]
+            elif cells[1:] == header.names[1:]:
+                continue  # tables that were joined end to end repeat their header
             if len(cells) < width and not lines.last.endswith(("\n", "\r")):
                 raise truncated(file.name)
             try:
@@ -103,17 +106,16 @@ def _tidied_row(header: Header, cells: list[str]) -> Row:
         row[fields["text"]] = cells[header.names.index(fields["text"])].replace("\r\n", "\n")
     else:
         known = [row[fields[field]] for field in ("author", "author_id", "time") if field in fields]
-        if known and not any(known):  # a row of totals or units
+        numbered = any(map(str.isdigit, row.get(fields.get("id", "")) or ""))
+        if known and not any(known) and not numbered:  # a row of totals or units
             raise DamagedError("no text, author or time")
     for field in ("id", "reply_to", "root", "author_id"):
-        # pandas writes 12 as 12.0 in a column with gaps, and the reply would miss its parent.
-        if (
-            field in fields
-            and (cell := row[fields[field]])
-            and cell.endswith(".0")
-            and cell[:-2].isdigit()
-        ):
-            row[fields[field]] = cell[:-2]
+        if field in fields and (cell := row[fields[field]]):
+            if cell in NULLS and field != "id":
+                row[fields[field]] = None
+            # pandas writes 12 as 12.0 in a column with gaps, and the reply would miss its parent.
+            elif cell.endswith(".0") and cell[:-2].isdigit():
+                row[fields[field]] = cell[:-2]
     return row
 
 

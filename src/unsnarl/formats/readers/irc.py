@@ -146,8 +146,9 @@ class _Log:
         self.shape = self.shape or shape
         self.is_real_irc |= said.kind == "event" or not (stamp and stamp["date"])
         time = self.clock.advance(stamp) if stamp else None
-        channel = (stamp and stamp["channel"] and stamp["channel"].lstrip("#")) or self.channel
-        id = self.ids(channel, self.clock.label, said.nick, said.text)
+        named = stamp and (stamp["channel"] or stamp["room"])
+        channel = (named and named.lstrip("#")) or self.channel
+        id = self.ids(channel, self.clock.label, said.nick, said.text.rstrip())
         if said.nick is None:
             return self._event(id, channel, time, said)
         nick, text = said.nick, said.text.rstrip()

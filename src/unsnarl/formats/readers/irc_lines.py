@@ -19,7 +19,7 @@ STAMP = re.compile(
         (?:\ ?(?P<half>[AaPp])[Mm]\b)?(?P<zone>\ ?(?:Z|UTC|[+-]\d\d:?\d\d)(?=[\])\s]))?[\])]?
       |\[?(?P<epoch>1\d{{9}}(?:\.\d+)?)\]?
       |(?====\ )
-    )(?:\ \|)?(?:[ \t]|(?=[<=])|$)""",
+    )(?:\ \|)?(?:\ \[?(?P<room>\#[^\s\]:]+)[\]:]?(?=\ [<*-]))?(?:[ \t]|(?=[<=])|$)""",
     re.VERBOSE,
 )
 #: Lines by which a client says what day it is.
@@ -32,7 +32,9 @@ SESSION_NAME = re.compile(r"Session Ident: (\S+)")
 
 _NICK = r"[^\s<>*:!,()]+"
 _MODE = "[ @+%~&!]?"
-_SPEECH = re.compile(rf" *<{_MODE}(?P<nick>[^<>\t]{{1,64}}?)(?::#\S+)? ?>(?:\t ?| |$|(?=\S))")
+_SPEECH = re.compile(
+    rf" *<{_MODE}(?P<nick>[^<>\t]{{1,64}}?)(?::#\S+|![^\s<>]+@[^\s<>]+)? ?>(?:\t ?| |$|(?=\S))"
+)
 _NOTICE = re.compile(
     r"\s*(?:-(?P<nick>[^\s:(/!>-][^\s:(/]*?)(?:[:(/]\S*)?-\s"
     rf"|--\t(?:Pv)?Notice\({_MODE}(?P<other>{_NICK})\)[^:]*: )"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from msgspec import Struct, convert, field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from unsnarl.formats import jsonio
@@ -96,7 +96,7 @@ class _Room:
                 yield self._message(event, room, "")
             yield Change(id=event.event_id, deleted=True)
         else:
-            yield self._timeline(event, room, convert(event.content, _Content, strict=False))
+            yield self._timeline(event, room, jsonio.shaped(event.content, _Content))
 
     def learn(self, event: _Event) -> None:
         """Take the names from a page's `state`, which is not part of its history."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import DamagedError, Format, Reading, Record
@@ -106,7 +106,7 @@ class _Export:
         yield self._message(post, root, channel, root if replies else None)
 
         def reply(raw: Any) -> Message:
-            each = convert(raw, _Post, strict=False)
+            each = jsonio.shaped(raw, _Post)
             return self._message(each, self._ids(place, each.user, each.create_at), channel, root)
 
         where = f"{self._file.name}, post at {post.create_at}"

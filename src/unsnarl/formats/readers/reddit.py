@@ -30,7 +30,7 @@ class _Thing(Struct):
     url: str | None = None
     is_self: bool | None = None
     edited: bool | float | None = None
-    score: int | None = None
+    score: Any = None
     num_comments: int | None = None
     # A stub that stands for comments which the listing leaves out.
     children: list[str] | None = None
@@ -81,7 +81,7 @@ def _record(thing: _Thing, reading: Reading) -> Record:
     else:
         text = thing.body or ""
     meta = edit_mark(from_epoch(thing.edited) if thing.edited and thing.edited > 1 else None)
-    if thing.score is not None:
+    if thing.score not in (None, ""):
         meta["score"] = thing.score
     if is_post and thing.num_comments:
         meta["reply_count"] = thing.num_comments

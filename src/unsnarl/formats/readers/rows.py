@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import count, islice
 from typing import Any
 
 import msgspec
 
 from unsnarl.errors import InputError
 from unsnarl.formats import jsonio
-from unsnarl.formats.base import DamagedError, Reading, listing
-from unsnarl.formats.ids import digest
-from unsnarl.formats.readers.columns import DAY, match_columns
+from unsnarl.formats.base import DamagedError, Reading, bare_channel, listing
+from unsnarl.formats.ids import ContentIds, digest
+from unsnarl.formats.readers.columns import DAY, NULLS, match_columns
 from unsnarl.formats.times import Clock
 from unsnarl.types import Message
 
@@ -21,9 +21,12 @@ _FALSE = {"false", "f", "no", "n", "0", "0.0", "", "falsch", "faux", "falso", "Ð
 _NAME_KEYS = ("display_name", "displayName", "name", "username", "login", "text", "body", "id")
 _TIME_OF_DAY = re.compile(r"\d\d?[:.]\d\d(?![./-]\d{4})")
 _SURROGATES = re.compile("[\ud800-\udfff]")
+_REDDIT_KINDS = ("t1_", "t3_")
 _LABELS = ("id", "channel", "author", "reply_to", "root", "author_id", "url")
 #: Rows without a text column after which the table is taken to have none.
 _PATIENCE = 1000
+#: Rows that are looked at to see which columns a table has, and what they hold.
+_SAMPLE = 100
 
 
 class RowReader:
@@ -37,6 +40,7 @@ class RowReader:
         self._nested = [column for column in self._chosen.values() if "." in column]
         self._clock = Clock(reading, name, self._stamps)
         self._serial = reading.shared("rows without an id", count)
+        self._ids = reading.shared("ids of rows", ContentIds)
         self._layout = lru_cache(maxsize=256)(self._match)
         self._fields_seen: set[str] = set()
         self._columns_seen: dict[str, None] = {}
@@ -81,6 +85,8 @@ class RowReader:
 
     def _match(self, names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
         fields = match_columns(names, self._chosen)
+        if any(field not in (name, *self._chosen) for field, name in fields.items()):
+            fields = match_columns(self._candidates(names), self._chosen)
         self._fields_seen.update(fields)
         if len(self._columns_seen) < _PATIENCE:
             self._columns_seen.update(dict.fromkeys(names))
@@ -94,6 +100,37 @@ class RowReader:
                 f"Columns were read as {','.join(guessed)}; --columns overrides that"
             )
         return fields, [name for name in names if name not in fields.values()]
+
+    def _candidates(self, names: tuple[str, ...]) -> list[str]:
+        """The columns that may hold a field, without those that only look as if they did."""
+        free, sampled = list(names), {name for row in self._sample for name in row}
+        while wrong := [
+            name
+            for field, name in match_columns(free, self._chosen).items()
+            if field not in (name, *self._chosen)
+            # Where other rows have an `author`, this one's `name` does not stand in for it.
+            and (
+                (field in sampled and name not in self._stand_ins(field))
+                or (field in ("time", DAY) and "text" in names and self._holds_no_time(name))
+            )
+        ]:
+            free = [name for name in free if name not in wrong]
+        return free
+
+    @cached_property
+    def _sample(self) -> list[Mapping[str, Any]]:
+        return [row for row in islice(self._rows(), _SAMPLE) if isinstance(row, Mapping)]
+
+    def _stand_ins(self, field: str) -> set[str]:
+        """The columns that no row has beside `field`, which may be other spellings of it."""
+        beside = {name for row in self._sample if field in row for name in row}
+        return {name for row in self._sample for name in row} - beside
+
+    def _holds_no_time(self, name: str) -> bool:
+        cells = [cell for row in self._sample if (cell := row.get(name)) is not None]
+        return bool(cells) and not any(
+            not isinstance(cell, dict | list) and re.search(r"\d", str(cell)) for cell in cells
+        )
 
     def _without_text(self, fields: dict[str, str]) -> None:
         self._textless += 1
@@ -113,9 +150,11 @@ class RowReader:
         if type(values.setdefault("text", "")) is not str:
             values["text"] = _label(values["text"])
         if "time" in values:
-            values["time"] = self._clock.read(values["time"]) if values["time"] != "" else None
-        if values.get("channel", "").startswith("#"):
-            values["channel"] = values["channel"].lstrip("#") or values["channel"]
+            time = values["time"]
+            absent = isinstance(time, str) and time.strip() in NULLS
+            values["time"] = None if absent else self._clock.read(time)
+        if "channel" in values:
+            values["channel"] = bare_channel(values["channel"])
         for field, convert in _STRUCTURED.items():
             if field in values:
                 try:
@@ -129,8 +168,12 @@ class RowReader:
             if values.get(link) == "":
                 del values[link]
         if not values.get("id"):
-            said = (values.get(field) for field in ("channel", "time", "author", "text"))
-            values["id"] = digest(next(self._serial), *said)
+            said = [values.get(field) for field in ("channel", "time", "author", "text")]
+            # With no time, equal rows may lie too far apart to be counted.
+            timed = values.get("time")
+            values["id"] = self._ids(*said) if timed else digest(next(self._serial), *said)
+        elif fields.get("reply_to") == "parent_id":
+            _match_reddit_parent(values)
         return Message(**values)
 
     def _stamps(self) -> Iterator[object]:
@@ -148,6 +191,13 @@ def _join_day(values: dict[str, Any]) -> bool:
         return False
     values["time"] = f"{str(day).removesuffix('T00:00:00')} {time}".strip()
     return True
+
+
+def _match_reddit_parent(values: dict[str, Any]) -> None:
+    """Tables made from Reddit put a prefix on the parent's id, and none on the row's own."""
+    parent = values.get("reply_to", "")
+    if parent.startswith(_REDDIT_KINDS) and not values["id"].startswith(_REDDIT_KINDS):
+        values["reply_to"] = parent[3:]
 
 
 def _dig(value: Any, path: str) -> Any:

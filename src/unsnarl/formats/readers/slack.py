@@ -66,9 +66,9 @@ class _Row(Struct):
     text: str | None = None
     blocks: Any = None
     attachments: list[dict[str, Any]] | None = None
-    files: list[dict[str, Any] | None] | None = None
+    files: list[dict[str, Any]] | None = None
     file: dict[str, Any] | None = None
-    comment: dict[str, Any] | None = None
+    comment: "_Row | None" = None
     thread_ts: str | float | None = None
     reply_count: int | None = None
     reactions: list[_Reaction] | None = None
@@ -156,7 +156,7 @@ class _Day:
         # Some exports write a ts of zeros for "no thread".
         in_thread = str(row.thread_ts or "").strip("0.")
         thread = _ts(row.thread_ts) if in_thread else ts if row.reply_count else None
-        user = row.user or (str(row.comment.get("user")) if row.comment else None)
+        user = row.user or (row.comment.user if row.comment else None)
         profile = row.user_profile or row.bot_profile
         if user and user not in workspace.people and profile and profile.shown:
             workspace.people[user] = profile.shown  # so that later mentions of a guest have a name

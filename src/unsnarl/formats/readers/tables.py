@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from unsnarl.errors import InputError, needs_extra
 from unsnarl.formats import compression, jsonio
 from unsnarl.formats.base import Format, Reading, Record
@@ -30,6 +32,11 @@ def _detect_json(file: File, options: ReadOptions) -> bool:
     if file.head.strip() == "[]" or (options.columns and file.outline):
         return True
     return _wrapper(file, options) is not None
+
+
+def _detect_ours(file: File, _: ReadOptions) -> bool:
+    """No platform has these keys together, whatever others of its own came along with them."""
+    return file.is_json_lines and "text" in file.outline and bool(file.outline & {"author", "time"})
 
 
 def _read_json(file: File, reading: Reading) -> Iterator[Record]:
@@ -100,6 +107,7 @@ def _read_parquet(file: File, reading: Reading) -> Iterator[Record]:
 JSON_LINES = Format(
     "jsonl", _detect_json, _read_json, local_ids=True, suffixes=(".jsonl", ".ndjson")
 )
+OUR_JSON_LINES = replace(JSON_LINES, detect=_detect_ours)
 CSV = Format("csv", _detect_csv, _read_csv, local_ids=True, suffixes=(".csv", ".tsv"))
 PARQUET = Format(
     "parquet", lambda file, _: file.start[:4] == b"PAR1", _read_parquet, local_ids=True

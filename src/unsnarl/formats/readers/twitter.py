@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from unsnarl.formats import jsonio
 from unsnarl.formats.base import Format, Reading, Record
@@ -75,9 +75,9 @@ class _Archive:
 
     def records(self, entry: dict[str, Any]) -> Iterator[Message]:
         if "dmConversation" in entry:
-            yield from self._conversation(convert(entry["dmConversation"], _Conversation))
+            yield from self._conversation(jsonio.shaped(entry["dmConversation"], _Conversation))
         else:
-            yield self._tweet(convert(entry.get("tweet", entry), _Tweet, strict=False))
+            yield self._tweet(jsonio.shaped(entry.get("tweet", entry), _Tweet))
 
     def _tweet(self, tweet: _Tweet) -> Message:
         text, entities = (
@@ -108,7 +108,7 @@ class _Archive:
             if "messageCreate" not in event:
                 self._reading.leave_out("not a post")
             elif not self._reading.hides_private():
-                direct = convert(event["messageCreate"], _Direct)
+                direct = jsonio.shaped(event["messageCreate"], _Direct)
                 is_owner = direct.sender_id == self._owner.account_id
                 yield Message(
                     id=direct.id,

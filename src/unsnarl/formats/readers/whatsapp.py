@@ -17,24 +17,25 @@ from unsnarl.types import Message
 _OWN_WORDS = ("\u200e", "\u200f")
 _AUTHOR = re.compile(r"(.{1,100}?):(?: |$|(?![/\d]))")
 _QUOTES = re.compile(r'["“”„«»「」]')
-_IRC_BODY = re.compile(r"<[^<>]+>\s|\*+ |-[!-]|<--|===")
+_NOTICE = re.compile(r" (?:changed|created|deleted|pinned) (?:the|this|group|a|their|to)\b")
+_IRC_BODY = re.compile(r"(?:#\S+ )?<[^<>]+>\s|\*+ |-[!-]|<--|===")
 _CHAT_NAME = re.compile(
     r"(?:.*WhatsApp.*?\s(?:-|with|mit|con|com|avec|met|med|dengan|z|s|с|з|مع)\s)?"
-    r"(.+?)(?: \(\d+\))?(?:\.txt|\.zip)?"
+    r"(.+?)(?: \(\d+\))?(?i:\.txt|\.zip)?"
 )
 _ATTACHED = re.compile(
     r"<[^<>:]{2,30}: *([^<>]+\.\w{2,5})>$|^([^/:]+\.\w{2,5}) [(<][^()<>\d]{4,30}[)>]$"
 )
 _MEDIA_FILE = re.compile(r"[A-Z]{3}-\d{8}-WA\d+|.*(?:file attached|<attached)")
 _OMITTED = re.compile(
-    r"<[^<>]*(?:m[eéí]di|medya|меди|меді|媒体|媒體|メディア|미디어"
+    r"<(?=[^<>]{1,60}>)[^<>]*(?:m[eéí]di|medya|меди|меді|媒体|媒體|メディア|미디어"
     r"|وسائط|מדיה|मीडिया|สื่อ|phương tiện|omitted)[^<>]*>"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted",
     re.IGNORECASE,
 )
 _EDITED = re.compile(
-    r" ?(?:[\u200e\u200f]<[^<>:]+>"
-    r"|<[^<>]*(?:edit|bearbeitet|modifi|bewerkt|измен|düzenlendi|编辑|編集)[^<>]*>)$"
+    r" ?(?:[\u200e\u200f]<[^<>:]{1,60}>|<(?=[^<>]{1,60}>$)[^<>]*"
+    r"(?: edit[eaó]| diedit| bearbeitet| modifi| bewerkt| измен| düzenlendi|编辑|編集)[^<>]*>)$"
 )
 # Android does not mark these as its own words, so they are known only in these languages.
 _DELETED = re.compile(
@@ -117,11 +118,12 @@ class _Chat:
 def _split_author(line: str) -> tuple[str | None, str]:
     found = _AUTHOR.match(line)
     # A notice can hold a colon too: inside a quoted group name, or at the end of a sentence.
-    if not found or len(_QUOTES.findall(found[1])) % 2 or found[1].count(" ") > 8:
+    if not found or found[1].count(" ") > 8 or _NOTICE.search(found[1]):
         return None, line
-    return " ".join(INVISIBLE.sub("", found[1]).removeprefix("~").split()) or "~", line[
-        found.end() :
-    ]
+    name, said = found[1], line[found.end() :]
+    if len(_QUOTES.findall(name)) % 2 and _QUOTES.search(said):
+        return None, line
+    return " ".join(INVISIBLE.sub("", name).removeprefix("~").split()) or "~", said
 
 
 def _without_media(said: str, is_file: bool, meta: dict[str, Any]) -> tuple[str, tuple[str, ...]]:

@@ -25,24 +25,34 @@ _DATE = (
     r"(?P<a>\d{1,4}) ?(?P<mark>[./年년-]) ?(?P<b>\d\d?) ?[./月월-] ?"
     r"(?P<era>[RH令和平成]{0,2}) ?(?P<c>\d{1,4})"
 )
-_TIME = r"(?P<hour>\d\d?)(?:[:.]| ?h ?)(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+_TIME = (
+    r"(?P<hour>\d\d?)(?:[:.]| ?h ?)(?P<minute>\d\d)(?:(?:[:.]| ?min ?)(?P<second>\d\d)(?: s\b)?)?"
+)
 _LAYOUTS = [
     re.compile(
         rf"(?P<before>\D{{0,12}}){first}(?P<between>\D{{1,24}}){second}(?P<after>\D{{0,20}})"
     )
     for first, second in ((_DATE, _TIME), (_TIME, _DATE))
 ]
+# Early versions named the month.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_NAMED_MONTH = re.compile(
+    rf"\b(?:(?P<before>\d\d?) )?(?P<month>{'|'.join(_MONTHS)})[a-z]*"
+    r"(?: (?P<after>\d\d?))?,? (?P<year>\d{4})"
+)
 # Words for parts of the day, without dots or spaces. Others are worked out from the chat itself.
 _MORNING = (
     "am vorm vm fm ap de dop öö sa pg πμ дп morgens vormittags ص صباحًا قظ"
+    " damanhã damadrugada delamañana delamadrugada inthemorning утра सुबह"
     " 上午 凌晨 清晨 早上 午前 오전"
 )
 _AFTERNOON = (
     "pm nachm nm em ip du odp ös ch ptg μμ пп mittags nachmittags abends م مساءً بظ"
+    " datarde delatarde meio-dia delmediodía intheafternoon intheevening дня вечера दोपहर शाम"
     " 下午 中午 傍晚 晚上 午後 오후"
 )
 _HALVES = dict.fromkeys(_MORNING.split(), False) | dict.fromkeys(_AFTERNOON.split(), True)
-_NIGHT = {"nachts", "रात"}
+_NIGHT = {"nachts", "रात", "danoite", "delanoche", "atnight", "ночи"}
 _ERAS = {
     "r": 2018,
     "reiwa": 2018,
@@ -82,6 +92,7 @@ def split_stamp(line: str) -> tuple[Stamp, str] | None:
 @lru_cache(maxsize=16)
 def _parse(text: str, frame: str) -> Stamp | None:
     text = text if text.isascii() else INVISIBLE.sub("", text)
+    text = _NAMED_MONTH.sub(_year_first, text)
     for index, layout in enumerate(_LAYOUTS):
         if found := layout.fullmatch(text):
             era, half = _words(*found.group("before", "era", "between", "after"))
@@ -93,6 +104,11 @@ def _parse(text: str, frame: str) -> Stamp | None:
                 (frame, index, second is None, found["mark"]),
             )
     return None
+
+
+def _year_first(found: re.Match[str]) -> str:
+    day = found["before"] or found["after"]
+    return f"{found['year']}-{_MONTHS.index(found['month']) + 1}-{day}" if day else found[0]
 
 
 @lru_cache(maxsize=64)

@@ -5,7 +5,6 @@
 With no name, all four run. Quality and speed are measured through `unsnarl threads` itself.
 """
 
-import gzip
 import json
 import os
 import re
@@ -13,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -132,15 +132,24 @@ def partition_accuracy(log: Log, links: Sequence[unsnarl.Link]) -> float:
 def adaptation(corpora: Corpora, scratch: Path) -> None:
     def rows(name: str) -> Iterable[list[object]]:
         export = scratch / f"{name}.jsonl"
-        parts = (DATA / f"routing/{name}/{split}.jsonl.gz" for split in ("train", "dev"))
-        export.write_bytes(b"".join(gzip.decompress(part.read_bytes()) for part in parts))
-        training = unsnarl.train("threads", export, scratch / name, columns={"root": "thread"})
+        unsnarl.write(workspace(name, ("train", "dev")), export)
+        training = unsnarl.train("threads", export, scratch / name)
         for moment, sets in {"before": training.before, "after": training.after}.items():
             (scores,) = sets.values()
             yield [f"{name}, {moment}", *(scores[metric] for metric in METRICS[1:-1])]
 
     names = ("clojurians_slack", "rust_zulip")
     table(["Workspace", *METRICS[1:-1]], (row for name in names for row in rows(name)))
+
+
+def workspace(name: str, splits: Sequence[str]) -> list[unsnarl.Message]:
+    """A routing set as its platform would export it: in Slack, only a reply makes a thread."""
+    paths = [DATA / f"routing/{name}/{split}.jsonl.gz" for split in splits]
+    messages = list(unsnarl.read(paths, columns={"root": "thread"}))
+    sizes = Counter(message.root for message in messages)
+    return [
+        replace(m, root=None) if "slack" in name and sizes[m.root] == 1 else m for m in messages
+    ]
 
 
 def busy_channel(corpora: Corpora, scratch: Path, count: int, channels: int = 1) -> Path:

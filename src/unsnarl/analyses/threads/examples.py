@@ -34,6 +34,7 @@ class Examples(NamedTuple):
     parents: Bools
     conversation: Bools
     styles: Ints
+    guessed: Bools
 
 
 def candidate_positions(block: Block) -> Ints:
@@ -82,6 +83,7 @@ def collect(
                     parents,
                     conversation,
                     np.full(len(usable), log.style),
+                    np.full(len(usable), log.guessed),
                 )
             )
         offset += len(items)

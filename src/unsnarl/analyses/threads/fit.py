@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -26,28 +27,31 @@ with needs_extra("train", "Training a threads model from scratch"):
 
 logger = logging.getLogger(__name__)
 
-#: A batch is made of short runs of messages, because neighbours share their candidates.
 RUN = 4
+
+Count = Annotated[int, msgspec.Meta(gt=0)]
+Width = Annotated[int, msgspec.Meta(ge=2)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    epochs: int = 8
-    batch_size: int = 256
-    learning_rate: float = 0.004
-    weight_decay: float = 0.5
-    dropout: float = 0.2
+    epochs: Count = 4
+    #: Further epochs, without the logs whose labels are guesses.
+    final_epochs: Annotated[int, msgspec.Meta(ge=0)] = 2
+    batch_size: Count = 256
+    learning_rate: Share = 0.004
+    weight_decay: Annotated[float, msgspec.Meta(ge=0)] = 0.5
+    dropout: Share = 0.2
     #: The share of messages whose words are hidden, as they are in an unknown language.
-    word_dropout: float = 0.4
+    word_dropout: Share = 0.4
     #: The share of messages that are shown to the second pass as in live use.
-    live_share: float = 0.25
+    live_share: Share = 0.25
     #: The weight of finding the right conversation, beside that of finding the right parent.
     conversation_weight: float = 1.0
-    #: The share of messages labelled in another style that are learned from as if they were not.
-    style_dropout: float = 0.0
-    vocabulary_size: int = 1000
-    summary_width: int = 32
-    first_width: int = 64
-    second_width: int = 128
+    vocabulary_size: Count = 1000
+    summary_width: Width = 32
+    first_width: Width = 64
+    second_width: Width = 128
     seed: int = 0
 
 
@@ -90,26 +94,26 @@ def fit_network(
     """Fit one pass. Its last `ahead` features are those that live use goes without."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     arrays = [*examples, word_shares(examples.words.astype(np.int64))]
-    profiles, words, candidates, pairs, allowed, parents, conversation, styles, shares = (
+    profiles, words, candidates, pairs, allowed, parents, conversation, styles, guessed, shares = (
         torch.from_numpy(array).to(device) for array in arrays
     )
     weights = _initial_weights(examples, vocabulary, width, settings.summary_width)
     weights = {name: weight.to(device).requires_grad_() for name, weight in weights.items()}
     network = Network(weights, partial(torch.nn.functional.dropout, p=settings.dropout))
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=settings.weight_decay, fused=True)
-    batches = max(1, len(pairs) // settings.batch_size)
+    everything, sure = torch.arange(len(pairs), device=device), torch.nonzero(~guessed)[:, 0]
+    epochs = [everything] * settings.epochs + [sure] * settings.final_epochs
+    plan = [_batches(rows.roll(n), settings.batch_size) for n, rows in enumerate(epochs)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, settings.learning_rate, settings.epochs * batches + 20, pct_start=0.1
+        optimiser, settings.learning_rate, sum(map(len, plan)) + 20, pct_start=0.1
     )
 
     def keep(count: int, dropped: float) -> torch.Tensor:
         return torch.rand(count, 1, device=device) >= dropped
 
-    for epoch in range(settings.epochs):
+    for epoch, batches in enumerate(plan, start=1):
         total = torch.zeros((), device=device)
-        runs = torch.randperm(-(-len(pairs) // RUN), device=device)[:, None] * RUN
-        order = (runs + torch.arange(RUN, device=device) + epoch).flatten() % len(pairs)
-        for batch in order.tensor_split(batches):
+        for batch in batches:
             messages, inverse = torch.unique(candidates[batch], return_inverse=True)
             profile, known = profiles[messages], keep(len(messages), settings.word_dropout)
             profile[:, -SEEN:] *= keep(len(messages), settings.word_dropout)
@@ -117,8 +121,7 @@ def fit_network(
             features = pairs[batch].float()
             if ahead:
                 features[..., -ahead:] *= keep(len(batch), settings.live_share)[..., None]
-            style = weights["styles"][styles[batch]] * (styles[batch, None] > 0)
-            style = (style * keep(len(batch), settings.style_dropout))[:, None]
+            style = weights["styles"][styles[batch, None]] * (styles[batch, None, None] > 0)
             logits = network.logits(features, network.hidden(features, summaries[inverse], style))
             logs = logits.masked_fill(~allowed[batch], -1e4).log_softmax(1)
             link, thread = (
@@ -130,9 +133,15 @@ def fit_network(
             optimiser.step()
             schedule.step()
             total += link.detach()
-        logger.info("Epoch %d of %d: loss %.3f", epoch + 1, settings.epochs, total / batches)
+        logger.info("Epoch %d of %d: loss %.3f", epoch, len(plan), total / len(batches))
     del weights["styles"]
     return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
+
+
+def _batches(rows: torch.Tensor, size: int) -> Sequence[torch.Tensor]:
+    """Shuffle in short runs of messages, because neighbours share their candidates."""
+    runs = torch.randperm(-(-len(rows) // RUN))[:, None] * RUN + torch.arange(RUN)
+    return rows[runs.flatten() % len(rows)].tensor_split(max(1, len(rows) // size))
 
 
 def _initial_weights(

@@ -19,6 +19,8 @@ class Log:
     parents: dict[str, set[str]] = field(default_factory=dict)
     #: Logs labelled to another standard get another number. The model learns to follow number 0.
     style: int = 0
+    #: The labels are a model's guesses.
+    guessed: bool = False
 
     def known_conversations(self) -> dict[str, Hashable]:
         """The first labelling, extended to the context that labelled messages answer."""

@@ -1,8 +1,5 @@
 """Labels from a user's own chat: a field they filled in, or the replies the platform recorded."""
 
-from collections import Counter
-from collections.abc import Hashable
-
 from msgspec.structs import replace
 
 from unsnarl.analyses.threads.labels import Log, conversations_of
@@ -75,11 +72,7 @@ def _from_record(messages: list[Message]) -> Log:
             if root in channels and channels[root] == message.channel:
                 links.setdefault(root, set()).add(repr((message.channel, root)))
     components = conversations_of(links)
-    sizes = Counter(components[id_] for id_ in channels if id_ in components)
-    # A message alone in its thread may well have been answered in the channel.
-    labels: dict[str, Hashable] = {
-        id_: components[id_] for id_ in links if id_ in parents or sizes[components[id_]] > 1
-    }
+    labels = {id_: components[id_] for id_ in links}
     hidden = [replace(message, reply_to=None, root=None) for message in messages]
     return Log(hidden, [labels], parents)
 

@@ -1,0 +1,32 @@
+"""How useful the shared encoder's vectors are: `python -m benchmarks.encoder`.
+
+A logistic regression on the vectors alone guesses each dev message's channel.
+"""
+
+import gzip
+import json
+
+from sklearn.linear_model import LogisticRegression
+
+from training import DATA
+from unsnarl.text.encoder import STATIC, Encoder, load_encoder
+from unsnarl.text.tokens import tokenize
+
+ENCODERS = [STATIC, "Xenova/all-MiniLM-L6-v2"]
+SETS = ["reddit5", "clojurians_slack"]
+
+
+def accuracy(encoder: Encoder, name: str) -> float:
+    def load(split: str) -> tuple[object, list[str]]:
+        with gzip.open(DATA / f"routing/{name}/{split}.jsonl.gz") as lines:
+            rows = [json.loads(line) for line in lines]
+        return encoder.encode([tokenize(row["text"]) for row in rows]), [r["channel"] for r in rows]
+
+    return 100 * LogisticRegression(C=3, max_iter=200).fit(*load("train")).score(*load("dev"))
+
+
+if __name__ == "__main__":
+    print(f"| Encoder | {' | '.join(SETS)} |\n|{'---|' * (len(SETS) + 1)}")
+    for name in ENCODERS:
+        scores = (f"{accuracy(load_encoder(name), data):.1f}" for data in SETS)
+        print(f"| {name} | {' | '.join(scores)} |")

@@ -9,6 +9,7 @@ from unsnarl.errors import ModelError, OutputError
 from unsnarl.models import BUNDLED
 
 BUDGET_MB = {"encoder": 20, "threads": 5}
+BUDGET_MB["language"] = 1
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from unsnarl.models import BUNDLED
 
 BUDGET_MB = {"encoder": 20, "threads": 5}
 BUDGET_MB["language"] = 1
+BUDGET_MB["tagger"] = 1.5
 
 
 @pytest.fixture

@@ -31,9 +31,12 @@ class Plan:
         method: str | None = None,
         encoder: str | None = None,
         live: bool = False,
+        alone: bool = False,
         **options: Any,
     ) -> None:
-        order = _with_needs(registry.task_names() if tasks is None else tasks)
+        """`alone` leaves out the tasks that these need, for input that has their answers."""
+        asked = registry.task_names() if tasks is None else tasks
+        order = list(asked) if alone else _with_needs(asked)
         if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:
             raise TypeError(f"there is no option {min(unknown)!r}")
         names = [model] if isinstance(model, str | Path) else model or []
@@ -47,7 +50,8 @@ class Plan:
         for task in order:
             chosen, opened = _choose(task, given.get(task), method if task in has_method else None)
             own = {name: options[name] for name in registry.task(task).options if options.get(name)}
-            self.steps[task] = Step(chosen, Setup(opened, _encoder(opened, encoder), live, own))
+            vectors = _encoder(opened, encoder if task in asked else None)
+            self.steps[task] = Step(chosen, Setup(opened, vectors, live, own))
         shared = {s.encoder.id: s.encoder for m, s in self.steps.values() if m.shares_encoder}
         if len(shared) > 1:
             raise ModelError("These models were trained with different encoders. Run them apart.")

@@ -1,13 +1,22 @@
 """Writing results to a path, in the format that its extension names."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from unsnarl.errors import OutputError, UsageError
-from unsnarl.formats.writers import convokit, delimited, documents, jsonl, markdown, parquet, trees
+from unsnarl.formats.writers import (
+    convokit,
+    delimited,
+    documents,
+    jsonl,
+    markdown,
+    parquet,
+    records,
+    trees,
+)
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
 from unsnarl.formats.writers.tokens import without_tokens
 from unsnarl.types import Analyzed, Link, Receipt
@@ -90,6 +99,21 @@ def write(
 
             with atomic_text(path) as text:
                 render(results, receipt or Receipt(), text)
+
+
+def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:
+    """Like `write`, for results that are not messages."""
+    lines = (jsonl.to_json(row) + b"\n" for row in rows)
+    if str(path) == STANDARD_OUTPUT:
+        _print(lines, flush=False)
+    elif (name := _format(Path(path))) == "JSON Lines":
+        with atomic_file(path) as file:
+            file.writelines(lines)
+    elif name in ("CSV", "TSV"):
+        with atomic_text(path) as text:
+            records.write(rows, text, "," if name == "CSV" else "\t")
+    else:
+        raise UsageError(f"These results cannot be written as {name}. Name a .jsonl or .csv file.")
 
 
 def _format(path: Path) -> str:

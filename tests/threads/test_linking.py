@@ -150,7 +150,7 @@ def test_inside_a_thread_the_answered_message_is_inferred():
 
 
 def test_a_recorded_reply_joins_its_conversation_from_any_distance(monkeypatch):
-    monkeypatch.setattr("unsnarl.analyses.threads.index.IN_MEMORY", 50)
+    monkeypatch.setattr("unsnarl.analyses.recall.IN_MEMORY", 50)
     filler = [(f"u{n}", "hello", {"channel": "random"}) for n in range(200)]
     messages = chat(
         ("ada", "question"),

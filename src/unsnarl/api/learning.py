@@ -46,7 +46,7 @@ def evaluate(
 
     The result maps each data set found to its metrics, in percent.
     """
-    plan = Plan([task], model=model, method=method, encoder=encoder, live=live)
+    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True)
     source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
     source.receipt.models.update(plan.describe())
     return _scores(task, _workshop(task).test_sets(source), plan)
@@ -81,7 +81,7 @@ def train(
     lesson = workshop.lesson(source)
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):
-        base = Plan([task], model=model, encoder=encoder)
+        base = Plan([task], model=model, encoder=encoder, alone=True)
         chosen, setup = base.steps[task]
         job = Job(lesson.train, setup.encoder, settings, setup.model)
         before = _scores(task, lesson.held_out, base)
@@ -92,7 +92,7 @@ def train(
     # Measuring the saved files, not what is in memory, proves that they load.
     with tempfile.TemporaryDirectory() as trial:
         save_model(Path(trial), *trained)
-        after = _scores(task, lesson.held_out, Plan([task], model=Path(trial)))
+        after = _scores(task, lesson.held_out, Plan([task], model=Path(trial), alone=True))
     credits = trained.manifest.data | lesson.credits
     save_model(folder, replace(trained.manifest, data=credits, scores=after), trained.files)
     return Training(folder, before, after)

@@ -32,13 +32,11 @@ def annotate(
             "A table comes back with its own rows and cells, so it cannot be filtered or "
             "pseudonymized. Pass its rows as a list of dictionaries instead."
         )
-    records = table.to_pylist() if _is_arrow(table) else table.to_dict("records")
     every_row = replace(read_options(options), include_system=True, strict=True)
-    messages = list(formats.read_records(records, every_row, receipt))
+    messages = list(formats.read_records(rows(table), every_row, receipt))
     order = time_order(messages)
-    names = table.column_names if _is_arrow(table) else list(table.columns)
     columns: dict[str, list[Any]] = {}
-    if "id" not in names:
+    if "id" not in _names(table):
         # `parent` and `thread` mean nothing without the ids that they refer to.
         columns["id"] = [message.id for message in messages]
     for at, result in zip(order, run(messages[at] for at in order), strict=True):
@@ -47,13 +45,24 @@ def annotate(
                 if name not in columns:
                     columns[name] = [None] * len(messages)
                 columns[name][at] = value
+    return with_columns(table, columns)
 
+
+def rows(table: Any) -> list[dict[str, Any]]:
+    return list(table.to_pylist() if _is_arrow(table) else table.to_dict("records"))
+
+
+def with_columns(table: Any, columns: dict[str, list[Any]]) -> Any:
     if not _is_arrow(table):
         return table.assign(**columns)
-    table = table.drop_columns([name for name in names if name in columns])
+    table = table.drop_columns([name for name in _names(table) if name in columns])
     for name, values in columns.items():
         table = table.append_column(name, [values])
     return table
+
+
+def _names(table: Any) -> list[str]:
+    return list(table.column_names if _is_arrow(table) else table.columns)
 
 
 def _is_arrow(value: object) -> bool:

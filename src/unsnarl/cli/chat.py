@@ -28,7 +28,7 @@ def analyze(
     live: Live = False,
 ) -> None:
     """Run every analysis on an export, and write a report."""
-    _analyze(
+    run_analyses(
         None, inputs, output, per, live, privacy.options() | reading.options() | models.options()
     )
 
@@ -46,7 +46,7 @@ def threads(
 ) -> None:
     """Find the message that each one answers, and its conversation."""
     options = privacy.options() | reading.options() | models.options()
-    _analyze(["threads"], inputs, output, per, live, options)
+    run_analyses(["threads"], inputs, output, per, live, options)
 
 
 def convert(
@@ -61,7 +61,7 @@ def convert(
     from unsnarl.api.reading import read
     from unsnarl.types import Analyzed, Receipt
 
-    _check_output(inputs, output, "message")
+    check_output(inputs, output, "message")
     receipt = Receipt()
     messages = read(inputs, receipt=receipt, **privacy.options(), **reading.options())
     _write(map(Analyzed, messages), output, "message", receipt)
@@ -74,7 +74,7 @@ def demo(*, output: Output = REPORT) -> None:
     analyze([str(SAMPLE)], output=output)
 
 
-def _analyze(
+def run_analyses(
     tasks: Sequence[str] | None,
     inputs: list[str],
     output: str,
@@ -85,13 +85,13 @@ def _analyze(
     from unsnarl.api import analysis
     from unsnarl.types import Receipt
 
-    _check_output(inputs, output, per)
+    check_output(inputs, output, per)
     receipt = Receipt()
     results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
     _write(results, output, per, receipt, flush=live)
 
 
-def _check_output(inputs: list[str], output: str, per: Per) -> None:
+def check_output(inputs: list[str], output: str, per: Per) -> None:
     from unsnarl.output import check
 
     check(output, per)

@@ -28,6 +28,8 @@ class TransformerEncoder:
 
     def __init__(self, name: str) -> None:
         self._weights, tokenizer = _locate(name)
+        #: Where its files are on this machine.
+        self.folder = tokenizer.parent
         with self._weights.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256")
         checksum.update(tokenizer.read_bytes())

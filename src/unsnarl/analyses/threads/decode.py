@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from unsnarl.analyses.threads.index import ThreadIndex
+from unsnarl.analyses.recall import Recall
 from unsnarl.types import Link, Message
 
 
@@ -36,7 +36,7 @@ class Ledger:
     """Settles each link against the platform's record, and remembers it for later replies."""
 
     def __init__(self) -> None:
-        self._threads = ThreadIndex()
+        self._threads = Recall()
 
     def settle(self, message: Message, guess: Link | None) -> Link:
         """The final link of a message. Without a guess, as for a system row, it stands alone."""

@@ -18,7 +18,7 @@ INVISIBLE = re.compile(f"[{MARKS}]")
 
 _FRAMES = {
     "ios": re.compile(rf"[{MARKS}]*\[([^\]]{{9,60}})\]:? ?"),
-    "android": re.compile(rf"[{MARKS}]*(\D{{0,3}}\d.{{8,45}}?) [-–] "),
+    "android": re.compile(rf"[{MARKS}]*((?:\D{{0,3}}|[A-Z][a-z]{{2,8}} )\d.{{8,45}}?) [-–] "),
     "old ios": re.compile(rf"[{MARKS}]*(\d.{{6,35}}?\d\d[:.]\d\d[^\d:]{{0,8}}): "),
 }
 _DATE = (

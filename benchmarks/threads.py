@@ -93,7 +93,7 @@ def published(corpora: Corpora, scratch: Path) -> None:
                 partition_accuracy(log, links),
                 labels.score([log], [links])["one_to_one"],
             ]
-        count = 2000 if method == "elsner-bert" else 30_000
+        count = 1000 if method == "elsner-bert" else 30_000
         return [*cells, run_threads(busy_channel(corpora, scratch, count), *options)[1]]
 
     measures = ["classifier's pairs", "partition's pairs", "overlap"]
@@ -108,10 +108,11 @@ def classifier_accuracy(log: Log, folder: Path) -> float:
     name = model.manifest.encoder.name
     bert = elsner.as_bert(load_encoder(name)) if model.manifest.method == "elsner-bert" else None
     weights = model.arrays("weights.safetensors")["weights"]
-    right = []
-    for labelling in log.labellings:
-        features, same = train_elsner.labelled_pairs([Log(log.messages, [labelling])], bert)
-        right.append(((features @ weights > 0) == same).mean())
+    right = [
+        (features @ weights > 0) == (labels[earlier] == labels[later])
+        for earlier, later, features in train_elsner.labelled_pairs(log, bert)
+        for labels in log.labellings
+    ]
     return 100 * float(sum(right) / len(right))
 
 

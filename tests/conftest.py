@@ -9,6 +9,9 @@ import unsnarl
 from unsnarl.api.analysis import SAMPLE
 from unsnarl.cli import main
 
+# The networks here are tiny, and on a busy machine torch's threads mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 

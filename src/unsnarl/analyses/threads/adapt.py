@@ -26,7 +26,7 @@ from unsnarl.text.encoder import Encoder, Floats
 
 class Settings(msgspec.Struct, frozen=True):
     #: How strongly the weights are pulled back to the base model's.
-    caution: Annotated[float, msgspec.Meta(gt=0)] = 10.0
+    caution: Annotated[float, msgspec.Meta(gt=0)] = 100.0
     #: About this many messages are learned from, spread evenly over the data.
     messages: Annotated[int, msgspec.Meta(gt=0)] = 30_000
 

@@ -48,13 +48,12 @@ def with_targets(log: Log, blocks: Iterable[Block]) -> Iterator[tuple[Block, Tar
     numbers = {label: number for number, label in enumerate(labels.values())}
     conversations = np.array([numbers[labels[id_]] if id_ in labels else -1 for id_ in ids])
     labelled = np.array([id_ in log.labellings[0] for id_ in ids])
-    opens = np.zeros(len(ids), np.bool_)
-    opens[np.unique(conversations, return_index=True)[1]] = True
 
     for block in blocks:
         positions = candidate_positions(block)
         conversation = conversations[positions] == conversations[block.positions, None]
-        conversation[:, 0] = opens[block.positions]
+        # If its conversation is out of reach, starting anew beats joining a wrong one.
+        conversation[:, 0] = ~(conversation & block.allowed)[:, 1:].any(1)
         parents = conversation.copy()
         for at, message in enumerate(block.messages):
             if answered := log.parents.get(message.id):

@@ -1,6 +1,6 @@
 """Trains the pair classifier of `elsner` and `elsner-bert`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -35,30 +35,38 @@ def train_with_bert(job: Job[Log]) -> Trained:
     return _train(job, as_bert(job.encoder))
 
 
-def labelled_pairs(logs: Sequence[Log], bert: "TransformerEncoder | None") -> tuple[Floats, Bools]:
-    """The features of nearby labelled messages, and whether each pair shares a conversation."""
+def labelled_pairs(
+    log: Log, bert: "TransformerEncoder | None"
+) -> Iterator[tuple[str, str, Floats]]:
+    """The ids of each two nearby labelled messages, and the pair's features."""
+    labels = log.labellings[0]
+    first = next((at for at, m in enumerate(log.messages) if m.id in labels), 0)
+    # Some context is read, to learn who is present.
+    items = prepare(log.messages[max(0, first - 2 * NEAR_MESSAGES) :], static_encoder())
+    for line, near, features in Pairs(bert).read(items):
+        for other, row in zip(near, features, strict=True):
+            if other.message.id in labels and line.message.id in labels:
+                yield other.message.id, line.message.id, row
+
+
+def _examples(logs: Sequence[Log], bert: "TransformerEncoder | None") -> tuple[Floats, Bools]:
     rows, same = [], []
     for log in logs:
         labels = log.labellings[0]
-        first = next((at for at, m in enumerate(log.messages) if m.id in labels), 0)
-        # Some context is read, to learn who is present.
-        items = prepare(log.messages[max(0, first - 2 * NEAR_MESSAGES) :], static_encoder())
-        for line, near, features in Pairs(bert).read(items):
-            known = [at for at, other in enumerate(near) if other.message.id in labels]
-            if known and line.message.id in labels:
-                rows.append(features[known])
-                same += [labels[near[at].message.id] == labels[line.message.id] for at in known]
+        for earlier, later, row in labelled_pairs(log, bert):
+            rows.append(row)
+            same.append(labels[earlier] == labels[later])
     if len(set(same)) < 2:
         raise InputError(
             "This method learns from messages about two minutes apart, and needs such pairs both "
             "within and across conversations. Give it a busier log."
         )
-    return np.concatenate(rows), np.array(same)
+    return np.array(rows), np.array(same)
 
 
 def _train(job: Job[Log], bert: "TransformerEncoder | None") -> Trained:
     settings = job.settings(Settings)
-    features, same = labelled_pairs(job.data, bert)
+    features, same = _examples(job.data, bert)
     # Summed distances are far larger than the yes-or-no features, and would slow the solver.
     scale = features.std(0).clip(min=1)
     classifier = LogisticRegression(

@@ -55,6 +55,39 @@ class Link(Annotation, frozen=True):
     parent_source: Literal["recorded", "inferred"]
 
 
+class Precedent(msgspec.Struct, frozen=True):
+    """An earlier message that resembles a later one."""
+
+    id: str
+    channel: str
+    #: Its start.
+    text: str
+
+
+class Reason(msgspec.Struct, frozen=True):
+    """What points to a channel: the message's own words, and earlier messages there."""
+
+    words: tuple[str, ...]
+    messages: tuple[Precedent, ...]
+
+
+LeftAlone = Literal[
+    "reply", "too little history", "new channel", "fits", "catch-all", "unsure", "generic"
+]
+
+
+class Route(Annotation, frozen=True):
+    """Which channel a message belongs in."""
+
+    #: The probability of every known channel, from the text, the time and the history alone.
+    channel_scores: dict[str, float]
+    #: A better channel, if the author should be told of one.
+    suggest: str | None = None
+    suggest_reason: Reason | None = None
+    #: Why nothing is suggested.
+    left_alone: LeftAlone | None = None
+
+
 _A = TypeVar("_A", bound=Annotation)
 
 

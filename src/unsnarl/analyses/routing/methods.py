@@ -1,0 +1,56 @@
+"""The methods that `--method` chooses from, and the streaming contract around a `Router`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pkgutil import resolve_name
+
+import msgspec
+
+from unsnarl.analyses.contract import Item, Method, Setup
+from unsnarl.analyses.routing.router import Router
+from unsnarl.analyses.routing.scorer import Scorer
+from unsnarl.analyses.routing.settings import Settings
+from unsnarl.errors import ModelError
+from unsnarl.types import Route
+
+_HERE = "unsnarl.analyses.routing"
+
+
+class Routing:
+    """Options: `history` (messages), `learn`, `budget` and `descriptions` (name to `Channel`)."""
+
+    def __init__(self, scorer: str, setup: Setup) -> None:
+        options, settings = setup.options, settings_of(setup)
+        make: Callable[[Setup, Settings], Scorer] = resolve_name(f"{_HERE}.{scorer}")
+        self.router = Router(make(setup, settings), setup.encoder, settings, options.get("budget"))
+        for name, channel in options.get("descriptions", {}).items():
+            self.router.describe(name, channel)
+        if "history" in options:
+            self.router.learn(options["history"])
+            self.router.settle()
+        self._learn = "history" not in options or "learn" in options
+
+    def feed(self, items: Sequence[Item]) -> Sequence[Route]:
+        return self.router.feed(items, learn=self._learn)
+
+    def finish(self) -> Sequence[Route]:
+        return []
+
+
+def settings_of(setup: Setup) -> Settings:
+    try:
+        return msgspec.convert(setup.model.manifest.config, Settings)
+    except msgspec.ValidationError as error:
+        raise ModelError(
+            f"The model {setup.model.name} has a bad setting: {error}. Train it again."
+        ) from error
+
+
+def _comparison(name: str) -> Method:
+    start = partial(Routing, f"comparisons:{name.title()}")
+    return Method(start, f"{_HERE}.train_published:{name}", bundled=f"routing-{name}")
+
+
+DEFAULT = Method(partial(Routing, "blend:Blend"), f"{_HERE}.train:train", bundled="routing")
+WMD = Method(partial(Routing, "wmd:Signatures"), f"{_HERE}.train_published:wmd", "routing-wmd")
+DENSITY, TFIDF, LDA, SUBWORD = map(_comparison, ("density", "tfidf", "lda", "subword"))

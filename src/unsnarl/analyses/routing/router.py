@@ -1,0 +1,248 @@
+"""One workspace's router: it learns message by message, and says where the next one fits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from unsnarl.analyses.contract import Item, prepare
+from unsnarl.analyses.routing.calibration import Calibration
+from unsnarl.analyses.routing.policy import Policy
+from unsnarl.analyses.routing.profiles import profile_of
+from unsnarl.analyses.routing.reasons import Examples, is_generic, subject_words
+from unsnarl.analyses.routing.recent import Recent
+from unsnarl.analyses.routing.scorer import Doubles, Indexes, Lesson, Scorer
+from unsnarl.analyses.routing.settings import Channel, Settings
+from unsnarl.analyses.routing.visits import Visit, Visits
+from unsnarl.text.encoder import Encoder
+from unsnarl.types import LeftAlone, Message, Reason, Route
+
+#: Memory and output grow with the channels. Later ones are treated as never seen.
+MAX_CHANNELS = 256
+#: Messages are learned in blocks, which grow with the history from the first size to the second.
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 8, 256
+#: So many openers of each block set the calibration and the threshold.
+_PROBES = 96
+#: A message that someone vouched for counts as this many openers.
+_VOUCHED = 3.0
+
+
+class _Block:
+    """What waits to be learned. Blocks end at fixed counts, so batch sizes cannot matter."""
+
+    def __init__(self, room: int) -> None:
+        self.room, self.probe_room = room, _PROBES
+        self.items: list[Item] = []
+        self.channels: list[int] = []
+        self.opens: list[bool] = []
+        #: Log-odds, margins and channels of openers, as they were scored on arrival.
+        self.probes: list[tuple[Doubles, Doubles, Indexes]] = []
+
+
+class Router:
+    """Get one from `unsnarl.router`. It is not safe to share between threads."""
+
+    def __init__(
+        self, scorer: Scorer, encoder: Encoder, settings: Settings, budget: float | None = None
+    ) -> None:
+        self._scorer, self._encoder, self._settings = scorer, encoder, settings
+        self._policy, self._calibration = Policy(settings, budget), Calibration(settings)
+        self._visits, self._recent, self._examples = Visits(), Recent(settings), Examples()
+        self._indexes: dict[str, int] = {}
+        self._seen = 0
+        self._block = _Block(_SMALLEST_BLOCK)
+
+    @property
+    def channels(self) -> list[str]:
+        return list(self._indexes)
+
+    @property
+    def openers_missing(self) -> int:
+        """How many more openers it must learn from before it suggests anything."""
+        return self._policy.openers_missing
+
+    def describe(self, name: str, channel: Channel) -> None:
+        """Set a channel's description, keywords and sensitivity, in place of any earlier ones."""
+        if name not in self._indexes:
+            if len(self._indexes) == MAX_CHANNELS:
+                return
+            self._learn_probes()
+            self._indexes[name] = len(self._indexes)
+            self._calibration.add_channel()
+        index = self._indexes[name]
+        shown = (name, channel) if self._settings.profiles else ("", Channel())
+        profile = profile_of(*shown, self._encoder)
+        self._scorer.describe(index, profile)
+        self._policy.describe(index, name, channel)
+        self._examples.profiles[index] = " ".join(item.text.raw for item in profile.items).lower()
+
+    def learn(self, messages: Iterable[Message]) -> None:
+        """Learn from messages in time order. All but the latest few count at once."""
+        stream = iter(messages)
+        while batch := list(islice(stream, 2 * _LARGEST_BLOCK)):
+            for run in self._runs(prepare(batch, self._encoder)):
+                self._advance(run, answer=False)
+
+    def settle(self) -> None:
+        """A history has ended: let its last messages count too."""
+        self._end_block()
+        self._scorer.settle()
+
+    def route(self, message: Message, *, opens: bool | None = None) -> Route:
+        """Score one message, and learn nothing. Give `opens` if you know that it is no reply."""
+        visit = self._visits.look(message)
+        visit = visit if opens is None else visit._replace(opens=opens)
+        return self._answer(prepare([message], self._encoder), [visit])[0]
+
+    def feed(self, items: Sequence[Item], *, learn: bool) -> list[Route]:
+        """Score each message, and only then learn from it."""
+        routes: list[Route] = []
+        if learn:
+            for run in self._runs(items):
+                routes += self._advance(run, answer=True)
+        else:
+            for start in range(0, len(items), _LARGEST_BLOCK):
+                run = items[start : start + _LARGEST_BLOCK]
+                routes += self._answer(run, [self._visits.note(item.message) for item in run])
+        return routes
+
+    def explain(self, message: Message, channel: str) -> Reason:
+        """What points to one of `channels`. It quotes messages of that channel and no other."""
+        return self._reason(prepare([message], self._encoder)[0], self._indexes[channel])
+
+    def belongs(self, message: Message) -> None:
+        """Someone says that a message is right where it is: learn it, and nudge less there."""
+        items = prepare([message], self._encoder)
+        if (channels := self._posted(items))[0] >= 0:
+            self._teach(items, channels, np.array([_VOUCHED]))
+            self._policy.correct(channels[0])
+
+    def _runs(self, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+        """Cut where the state moves on: at the end of a block, and after a new channel's first."""
+        start = 0
+        for at, item in enumerate(items, 1):
+            if at - start == self._block.room or at == len(items) or self._is_new(item):
+                yield items[start:at]
+                start = at
+
+    def _is_new(self, item: Item) -> bool:
+        name = item.message.channel
+        return bool(name) and name not in self._indexes and len(self._indexes) < MAX_CHANNELS
+
+    def _posted(self, items: Sequence[Item]) -> Indexes:
+        return np.array([self._indexes.get(item.message.channel or "", -1) for item in items])
+
+    def _answer(self, items: Sequence[Item], visits: Sequence[Visit]) -> list[Route]:
+        posted = self._posted(items)
+        logits = self._logits(items, posted, visits, np.arange(len(items)), keep=False)
+        return self._routes(items, posted, visits, logits)
+
+    def _advance(self, items: Sequence[Item], *, answer: bool) -> list[Route]:
+        block, posted = self._block, self._posted(items)
+        visits = [self._visits.note(item.message) for item in items]
+        opens = np.array([visit.opens for visit in visits])
+        probing = len(self._indexes) > 1 and self._policy.fixed_margin is None
+        probes = np.flatnonzero(opens & (posted >= 0) & probing)[: block.probe_room]
+        rows = np.arange(len(items)) if answer else probes
+        logits = self._logits(items, posted, visits, rows, keep=True)
+        routes = self._routes(items, posted, visits, logits) if answer else []
+        if len(probes):
+            logits = logits[probes] if answer else logits
+            scores = self._calibration.probabilities(logits)
+            verdicts = self._policy.decide(scores, posted[probes], [visits[at] for at in probes])
+            block.probes.append((logits, verdicts.margins, posted[probes]))
+            block.probe_room -= len(probes)
+
+        if is_new := self._is_new(items[-1]):
+            self.describe(items[-1].message.channel or "", Channel())
+            posted[-1] = len(self._indexes) - 1
+        for item, channel, visit in zip(items, posted.tolist(), visits, strict=True):
+            if channel >= 0 and item.text.tokens and not (item.message.system or item.message.bot):
+                block.items.append(item)
+                block.channels.append(channel)
+                block.opens.append(visit.opens)
+        self._seen += len(items)
+        block.room -= len(items)
+        if is_new or not block.room:
+            self._end_block()
+        return routes
+
+    def _logits(
+        self,
+        items: Sequence[Item],
+        posted: Indexes,
+        visits: Sequence[Visit],
+        rows: Indexes,
+        *,
+        keep: bool,
+    ) -> Doubles:
+        opens, count = [visit.opens for visit in visits], len(self._indexes)
+        logits = self._recent.logits(items, posted, opens, rows=rows, count=count, keep=keep)
+        if count > 1 and len(rows):
+            logits += self._scorer.logits([items[at] for at in rows.tolist()])
+        return logits + self._calibration.prior()
+
+    def _routes(
+        self, items: Sequence[Item], posted: Indexes, visits: Sequence[Visit], logits: Doubles
+    ) -> list[Route]:
+        names = self.channels
+        if not names:
+            return [Route({}, left_alone="too little history") for _ in items]
+        scores = self._calibration.probabilities(logits)
+        best, _, verdicts = self._policy.decide(scores, posted, visits)
+        routes = []
+        for at, (row, verdict) in enumerate(zip(scores.tolist(), verdicts, strict=True)):
+            by_name = dict(zip(names, row, strict=False))
+            outcome = verdict or self._case(items[at], best[at])
+            if isinstance(outcome, Reason):
+                routes.append(Route(by_name, names[best[at]], outcome))
+            else:
+                routes.append(Route(by_name, left_alone=outcome))
+        return routes
+
+    def _case(self, item: Item, channel: int) -> Reason | LeftAlone:
+        """Nobody is nudged without a reason that can be put in words."""
+        if not self._settings.skip_generic:
+            return self._reason(item, channel)
+        if is_generic(item):
+            return "generic"
+        reason = self._reason(item, channel)
+        return reason if reason.words else "generic"
+
+    def _reason(self, item: Item, channel: int) -> Reason:
+        """Each word is scored as if it were the whole message, so any method can give reasons."""
+        words, leads = subject_words(item), np.zeros(0)
+        if words:
+            alone = prepare([Message(id="", text=word) for word in words], self._encoder)
+            logits = self._scorer.logits(alone)
+            rivals = np.delete(logits, channel, axis=1) if logits.shape[1] > 1 else logits
+            rival = np.median(rivals, axis=1)
+            if (posted := self._posted([item])[0]) not in (-1, channel):
+                rival = np.maximum(rival, logits[:, posted])
+            leads = logits[:, channel] - rival
+        return self._examples.reason(item, words, leads, channel, self.channels[channel])
+
+    def _end_block(self) -> None:
+        block = self._block
+        channels, opens = np.array(block.channels, np.intp), np.array(block.opens, bool)
+        self._calibration.count(channels[opens])
+        self._learn_probes()
+        if block.items:
+            weights = np.where(opens, 1, 1 / self._settings.opener_weight)
+            self._teach(block.items, channels, weights)
+        self._block = _Block(min(max(self._seen // 32, _SMALLEST_BLOCK), _LARGEST_BLOCK))
+
+    def _learn_probes(self) -> None:
+        if probes := self._block.probes:
+            logits, margins, channels = map(np.concatenate, zip(*probes, strict=True))
+            self._calibration.learn(logits, channels)
+            self._policy.learn(margins, channels)
+            probes.clear()
+
+    def _teach(self, items: Sequence[Item], channels: Indexes, weights: Doubles) -> None:
+        counts = np.bincount(channels, minlength=len(self._indexes))
+        fading = 0.5 ** (counts / (self._settings.half_life or np.inf))
+        lesson = Lesson(items, channels, weights, fading)
+        self._scorer.learn(lesson)
+        self._examples.learn(lesson)
+        self._policy.count(channels)

@@ -1,0 +1,71 @@
+"""Texts as sparse rows of hashed terms, so that memory does not grow with the vocabulary."""
+
+import struct
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from unsnarl.analyses.routing.scorer import Indexes
+
+#: The number of distinct terms. Term 0 stands for none.
+TERMS = 1 << 18
+_FORMS = struct.Struct("=4I")
+
+
+class Terms(NamedTuple):
+    """Which terms occur in which texts, sorted by term."""
+
+    texts: int
+    #: The distinct terms.
+    numbers: Indexes
+    #: For each occurrence, its text and its place in `numbers`.
+    rows: Indexes
+    columns: Indexes
+    #: Where each term's occurrences start.
+    starts: Indexes
+
+    def matrix(self, values: np.ndarray) -> csc_array:
+        """Texts by distinct terms, with one value for each occurrence."""
+        shape = (self.texts, len(self.numbers))
+        return csc_array((values.astype(np.float32), self.rows, self.starts), shape=shape)
+
+    def lengths(self, values: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.bincount(self.rows, values * values, self.texts))
+
+
+def terms_of(texts: Sequence[Sequence[str]], *, pairs: bool = True) -> Terms:
+    """Each token counts as itself, by its start and end, and together with the token before."""
+    packed = b"".join(map(_forms, chain.from_iterable(texts)))
+    forms = np.frombuffer(packed, np.uint32).reshape(-1, 4).astype(np.intp)
+    rows = np.repeat(np.arange(len(texts)), [len(tokens) for tokens in texts])
+    keys = [(forms << 32 | rows[:, None])[forms > 0]]
+    if pairs:
+        joined = (forms[:-1, 0] * 1_000_003 + forms[1:, 0] * 7919) % (TERMS - 1) + 1
+        keys.append((joined << 32 | rows[1:])[rows[1:] == rows[:-1]])
+    ordered = np.sort(np.concatenate(keys))
+    ordered = ordered[np.diff(ordered, prepend=0) > 0]
+    numbers = ordered >> 32
+    is_first = np.diff(numbers, prepend=0) > 0
+    starts = np.append(np.flatnonzero(is_first), len(numbers))
+    return Terms(len(texts), numbers[is_first], ordered & 0xFFFFFFFF, is_first.cumsum() - 1, starts)
+
+
+def term_of(word: str) -> int:
+    return crc32(word.encode()) % (TERMS - 1) + 1
+
+
+@lru_cache(maxsize=100_000)
+def _forms(token: str) -> bytes:
+    """Starts and ends stand in for a stemmer, in any language, and match `corgi` to `corgis`."""
+    long = len(token) > 5
+    return _FORMS.pack(
+        term_of(token),
+        term_of(f"{token[:4]} ") if token[0].isalnum() else 0,
+        term_of(f"{token[:6]} ") if long else 0,
+        term_of(f" {token[-4:]}") if long else 0,
+    )

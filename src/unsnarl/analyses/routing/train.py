@@ -1,0 +1,218 @@
+"""Fits the judge, on many small workspaces cut from the training data."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
+from unsnarl.analyses.contract import Item, prepare
+from unsnarl.analyses.routing import judge
+from unsnarl.analyses.routing.blend import WEIGHTS, Witnesses, load_judge
+from unsnarl.analyses.routing.judge import FINALISTS, INPUTS, KINDS, Evidence, Judge
+from unsnarl.analyses.routing.metrics import Workspace
+from unsnarl.analyses.routing.profiles import profile_of
+from unsnarl.analyses.routing.scorer import Doubles, Indexes, Lesson, softmax
+from unsnarl.analyses.routing.settings import Channel, Count, Settings
+from unsnarl.analyses.training import Job, Trained
+from unsnarl.models import Manifest
+from unsnarl.text.encoder import Encoder
+
+log = logging.getLogger(__name__)
+
+#: The channels of each trial workspace, so that the judge meets few and many.
+_SIZES = (256, 60, 40, 20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5, 5, 3, 3, 3, 2, 2, 2)
+_MOST_A_CHANNEL, _MOST_CASES = 2000, 30_000
+_HIDDEN = 32
+#: A Gaussian prior on each weight: around zero, or much tighter around the model built on.
+_FRESH_PRIOR, _ADAPTING_PRIOR = 4.0, 200.0
+
+
+class Recipe(Settings, frozen=True, kw_only=True):
+    steps: Count = 300
+    #: How many trial workspaces to cut.
+    trials: Count = len(_SIZES)
+
+
+class _Trial(NamedTuple):
+    """Evidence on messages, each gathered before it was learned, and their true channels."""
+
+    evidence: Evidence
+    truth: Indexes
+
+
+def train(job: Job[Workspace]) -> Trained:
+    recipe, random = job.settings(Recipe), np.random.default_rng(0)
+    sizes = np.resize(_SIZES, 1 if job.base else recipe.trials)
+    trials = [
+        _play(channels, job.encoder, recipe, random)
+        for workspace in job.data
+        for channels in _cuts(workspace, job.encoder, sizes, random)
+    ]
+    log.info("Fitting on %d cases", sum(len(trial.truth) for trial in trials))
+    base = load_judge(job.base) if job.base else None
+    linear = base.linear if base else _fit_linear(trials, recipe.steps)
+    fitted = _fit_network(trials, linear, base, recipe.steps, random)
+    manifest = Manifest(
+        task="routing",
+        method="default",
+        description="Weighs the evidence of a workspace's own lexical and dense models. It holds "
+        "no words and no channels: those are learned from each workspace as it is read.",
+        features=list(KINDS),
+        config=msgspec.structs.asdict(recipe),
+        data=dict(job.base.manifest.data) if job.base else {},
+    )
+    arrays = {name: np.ascontiguousarray(a, np.float32) for name, a in fitted._asdict().items()}
+    return Trained(manifest, {WEIGHTS: safetensors.numpy.save(arrays)})
+
+
+def _cuts(
+    workspace: Workspace, encoder: Encoder, sizes: Sequence[int], random: np.random.Generator
+) -> Iterator[dict[str, list[Item]]]:
+    """Random sets of channels. Beyond the first set they are thinned, to be of uneven size."""
+    by_channel = defaultdict(list)
+    for message in workspace.history:
+        if message.channel and message.text:
+            by_channel[message.channel].append(message)
+    items = {name: prepare(own[-_MOST_A_CHANNEL:], encoder) for name, own in by_channel.items()}
+    for number, size in enumerate(sizes):
+        cut = {}
+        for name in random.permutation(list(items))[:size].tolist():
+            share = random.uniform(0.25, 1) ** 2 if number else 1
+            cut[name] = [item for item in items[name] if random.random() < share]
+        yield cut
+
+
+def _play(
+    channels: dict[str, list[Item]],
+    encoder: Encoder,
+    settings: Settings,
+    random: np.random.Generator,
+) -> _Trial:
+    """All channels fill at an even pace, so that the moment says nothing about the channel."""
+    witnesses = Witnesses(encoder, settings)
+    for index, name in enumerate(channels):
+        # Some real names say nothing, and some channels have only an invented one.
+        shown = name if random.random() < 0.9 else ""
+        witnesses.describe(index, profile_of(shown, Channel(), encoder))
+    items = [item for own in channels.values() for item in own]
+    truth = np.repeat(np.arange(len(channels)), [len(own) for own in channels.values()])
+    moments = [(at + random.random()) / len(own) for own in channels.values() for at in range(len(own))]
+    order, start = np.argsort(moments), 0
+    evidence, asked = [], []
+    while len(block := order[start : start + min(max(start // 32, 8), 256)]):
+        # Where not all can be kept, later messages are preferred: they meet a grown workspace.
+        chance = _MOST_CASES / len(items) * (0.2 + 1.6 * start / len(items))
+        if len(cases := block[random.random(len(block)) < chance]):
+            evidence.append(witnesses.evidence([items[at] for at in cases]).astype(np.float32))
+            asked.append(truth[cases])
+        counts = np.bincount(truth[block], minlength=len(channels))
+        fading = 0.5 ** (counts / (settings.half_life or np.inf))
+        witnesses.learn(Lesson([items[at] for at in block], truth[block], np.ones(len(block)), fading))
+        start += len(block)
+    return _Trial(np.concatenate(evidence, axis=1), np.concatenate(asked))
+
+
+def _fit_linear(trials: list[_Trial], steps: int) -> Doubles:
+    # A sample is enough for two dozen weights.
+    samples = [_Trial(e[:, :: len(t) // 1500 + 1].copy(), t[:: len(t) // 1500 + 1]) for e, t in trials]
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        total, gradient = 0.0, np.zeros((2, len(KINDS)))
+        for evidence, truth in samples:
+            logits = judge.first_ranking(evidence, weights.reshape(2, -1))
+            cost, errors = _cross_entropy(logits, truth)
+            by_kind = np.einsum("mc,kmc->mk", errors, evidence)
+            total += cost
+            gradient += [by_kind.sum(axis=0), (by_kind * judge.length_of(evidence)).sum(axis=0)]
+        return total, gradient.ravel()
+
+    start = np.zeros(2 * len(KINDS))
+    return _minimize(loss, start, start, _FRESH_PRIOR, steps // 3 + 1).reshape(2, -1)
+
+
+def _fit_network(
+    trials: list[_Trial],
+    linear: Doubles,
+    base: Judge | None,
+    steps: int,
+    random: np.random.Generator,
+) -> Judge:
+    parts = zip(*(_finals(trial, linear) for trial in trials), strict=True)
+    inputs, logits, truth = map(np.concatenate, parts)
+    inputs = inputs.reshape(-1, INPUTS)
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0).clip(0.1)
+    inputs = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs), np.float32)])
+
+    def unpack(weights: Doubles) -> tuple[np.ndarray, np.ndarray]:
+        table = weights.astype(np.float32).reshape(INPUTS + 2, -1)
+        return table[:-1], table[-1]
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        first, second = unpack(weights)
+        total, gradient = 0.0, np.zeros((INPUTS + 2, len(second)))
+        for start in range(0, len(truth), 1024):  # Parts that stay in the processor's cache.
+            part = slice(start, start + 1024)
+            rows = inputs[start * FINALISTS : part.stop * FINALISTS]
+            hidden = np.maximum(rows @ first, 0)
+            corrections = np.pad((hidden @ second).reshape(-1, FINALISTS), ((0, 0), (0, 1)))
+            cost, errors = _cross_entropy(logits[part] + corrections, truth[part])
+            errors = errors[:, :-1].reshape(-1, 1).astype(np.float32)
+            total += cost
+            gradient[:-1] += ((rows * errors).T @ (hidden > 0).astype(np.float32)) * second
+            gradient[-1] += errors[:, 0] @ hidden
+        return total, gradient.ravel()
+
+    if base:
+        start = np.vstack([base.hidden * spread[:, None], base.bias + mean @ base.hidden, base.output])
+        weights = _minimize(loss, start.ravel(), start.ravel(), _ADAPTING_PRIOR, steps)
+    else:
+        start = random.normal(0, 0.15, (INPUTS + 2) * _HIDDEN)
+        weights = _minimize(loss, start, 0 * start, _FRESH_PRIOR, steps)
+    first, second = unpack(weights)
+    hidden = first[:-1] / spread[:, None]
+    return Judge(linear, hidden, first[-1] - mean @ hidden, second)
+
+
+def _finals(trial: _Trial, linear: Doubles) -> tuple[np.ndarray, np.ndarray, Indexes]:
+    """The finalists' inputs, their logits with one more for all the rest, and the true column."""
+    logits = judge.first_ranking(trial.evidence, linear)
+    places, inputs = judge.finalists(trial.evidence, logits)
+    rows, missing = np.arange(len(logits))[:, None], FINALISTS - places.shape[1]
+    own = np.pad(logits[rows, places], ((0, 0), (0, missing)), constant_values=-99)
+    logits[rows, places] = -99
+    hits = places == trial.truth[:, None]
+    return (
+        np.pad(inputs, ((0, 0), (0, missing), (0, 0)), mode="edge").astype(np.float32),
+        np.column_stack([own, logsumexp(logits, axis=1)]),
+        np.where(hits.any(axis=1), hits.argmax(axis=1), FINALISTS),
+    )
+
+
+def _cross_entropy(logits: Doubles, truth: Indexes) -> tuple[float, Doubles]:
+    """The summed loss, and its gradient by the logits."""
+    errors, rows = softmax(logits), np.arange(len(truth))
+    cost = -np.log(errors[rows, truth] + 1e-300).sum()
+    errors[rows, truth] -= 1
+    return float(cost), errors
+
+
+def _minimize(
+    loss: Callable[[Doubles], tuple[float, Doubles]],
+    start: Doubles,
+    centre: Doubles,
+    prior: float,
+    steps: int,
+) -> Doubles:
+    def penalised(weights: Doubles) -> tuple[float, Doubles]:
+        (cost, gradient), away = loss(weights), weights - centre
+        return cost + prior * float(away @ away) / 2, gradient + prior * away
+
+    options = {"maxiter": steps, "maxcor": 30}
+    best: Doubles = minimize(penalised, start, jac=True, method="L-BFGS-B", options=options).x
+    return best

@@ -4,22 +4,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unsnarl.analyses.routing.router import Router
+    from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.reading import read
+    from unsnarl.api.routing import route, router
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
     from unsnarl.insights import conversations, questions
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt
+    from unsnarl.types import Analyzed, Link, Message, Receipt, Route
 
 __all__ = [
     "Analyzed",
+    "Channel",
     "Link",
     "Message",
     "Plan",
     "Receipt",
+    "Route",
+    "Router",
     "UnsnarlError",
     "analyze",
     "bundled_models",
@@ -28,6 +34,8 @@ __all__ = [
     "evaluate",
     "questions",
     "read",
+    "route",
+    "router",
     "threads",
     "train",
     "write",
@@ -35,15 +43,18 @@ __all__ = [
 
 # Names are imported when first used, so that `unsnarl --help` does not wait for NumPy.
 _HOMES = {
+    "analyses.routing.router": ("Router",),
+    "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.learning": ("evaluate", "train"),
     "api.reading": ("read",),
+    "api.routing": ("route", "router"),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
     "insights": ("conversations", "questions"),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt"),
+    "types": ("Analyzed", "Link", "Message", "Receipt", "Route"),
 }
 
 

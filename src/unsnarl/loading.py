@@ -1,6 +1,7 @@
 """From names on a command line to a pipeline: picks each task's model, and checks that they fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,8 +58,12 @@ class Plan:
             raise ModelError("These models were trained with different encoders. Run them apart.")
         self._encoder = next(iter(shared.values()), None) or load_encoder()
 
-    def pipeline(self) -> Pipeline:
-        analyses = [method.start(setup) for method, setup in self.steps.values()]
+    def pipeline(self, **options: Any) -> Pipeline:
+        """`options` are the tasks' own, for this stream only."""
+        analyses = [
+            method.start(replace(setup, options={**setup.options, **options}))
+            for method, setup in self.steps.values()
+        ]
         return Pipeline(analyses, self._encoder)
 
     def describe(self) -> dict[str, str]:

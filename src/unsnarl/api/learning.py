@@ -106,7 +106,8 @@ def _workshop(task: str) -> Workshop:
 def _scores(task: str, sets: Mapping[str, Sequence[Any]], plan: Plan) -> Scores:
     score = _workshop(task).score
     return {
-        name: score(data, lambda chat: plan.pipeline().run(chat)) for name, data in sets.items()
+        name: score(data, lambda chat, **options: plan.pipeline(**options).run(chat))
+        for name, data in sets.items()
     }
 
 

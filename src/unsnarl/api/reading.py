@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -54,6 +54,27 @@ def read(
     census = Census()
     messages = _messages(chat, read_options(options), receipt, census.note)
     return pseudonymize(messages, Path(key) if key else None, receipt, census)
+
+
+def read_masked(
+    parts: Sequence[tuple[Chat, Options, Receipt | None]], key: PathLike | None, receipt: Receipt
+) -> list[Iterator[Message]]:
+    """Several chats under one set of pseudonyms. Each must be used up before the next."""
+    from unsnarl.pseudonyms import Census, pseudonymize
+
+    census, sizes = Census(), [0] * len(parts)
+
+    def joined() -> Iterator[Message]:
+        for at, (chat, options, own_receipt) in enumerate(parts):
+            sources = [chat] if isinstance(chat, str | os.PathLike) else chat
+            for message in _messages(sources, read_options(options), own_receipt, census.note):
+                sizes[at] += 1
+                yield message
+
+    masked = pseudonymize(joined(), Path(key) if key else None, receipt, census)
+    # Everything is read before the first message comes out, so the sizes are known by then.
+    masked = chain(list(islice(masked, 1)), masked)
+    return [islice(masked, size) for size in sizes]
 
 
 def read_options(options: Options) -> formats.ReadOptions:

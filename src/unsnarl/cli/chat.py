@@ -64,7 +64,7 @@ def convert(
     check_output(inputs, output, "message")
     receipt = Receipt()
     messages = read(inputs, receipt=receipt, **privacy.options(), **reading.options())
-    _write(map(Analyzed, messages), output, "message", receipt)
+    write_results(map(Analyzed, messages), output, "message", receipt)
 
 
 def demo(*, output: Output = REPORT) -> None:
@@ -88,7 +88,7 @@ def run_analyses(
     check_output(inputs, output, per)
     receipt = Receipt()
     results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
-    _write(results, output, per, receipt, flush=live)
+    write_results(results, output, per, receipt, flush=live)
 
 
 def check_output(inputs: list[str], output: str, per: Per) -> None:
@@ -99,7 +99,7 @@ def check_output(inputs: list[str], output: str, per: Per) -> None:
         raise UsageError(f"{output} is one of the inputs. Write to another file.")
 
 
-def _write(
+def write_results(
     results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", flush: bool = False
 ) -> None:
     from unsnarl.output import write

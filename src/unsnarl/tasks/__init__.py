@@ -1,6 +1,6 @@
 """Ties each analysis to its labelled data, for `train` and `evaluate`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,8 +8,10 @@ from typing import Any, Protocol
 from unsnarl.formats import ReadOptions
 from unsnarl.types import Analyzed, Message, Receipt
 
-#: Analyses one stream with the model under test.
-Run = Callable[[Iterable[Message]], Iterator[Analyzed]]
+
+class Run(Protocol):
+    def __call__(self, chat: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
+        """Analyse one stream with the model under test, and any of the task's own options."""
 
 
 @dataclass(frozen=True)

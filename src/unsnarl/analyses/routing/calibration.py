@@ -22,7 +22,7 @@ class Calibration:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._sharpness, self._curvature = 0.9, 30.0
+        self._sharpness, self._curvature = settings.sharpness, 24 / settings.sharpness**2
         self._openers = np.zeros(0)
         self._spills = np.zeros((0, 0))
         self._mixing = self._spills
@@ -56,7 +56,8 @@ class Calibration:
         self._curvature += (expected * logits**2).sum() - means @ means + 1e-3
         step = ((found - expected) * logits).sum() / self._curvature
         self._sharpness *= float(np.clip(1 + step / self._sharpness, 0.7, 1.3))
-        self._sharpness = min(max(self._sharpness, 0.05), 20.0)
+        start = self._settings.sharpness
+        self._sharpness = min(max(self._sharpness, start / 20), start * 20)
         if self._settings.spillover:
             self._spills *= 0.5 ** (len(channels) / _SLOW_HALF_LIFE)
             self._spills += found.T @ np.eye(len(self._openers))[channels]

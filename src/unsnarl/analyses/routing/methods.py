@@ -28,7 +28,7 @@ class Routing:
         if "history" in options:
             self.router.learn(options["history"])
             self.router.settle()
-        self._learn = "history" not in options or "learn" in options
+        self._learn = "history" not in options or bool(options.get("learn"))
 
     def feed(self, items: Sequence[Item]) -> Sequence[Route]:
         return self.router.feed(items, learn=self._learn)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
-from unsnarl.types import Message
+from unsnarl.types import Message, Route
 
 FALSE_NUDGES, MOVED, DRAWS = 0.01, 0.1, 100
 
@@ -18,6 +18,15 @@ class Workspace(NamedTuple):
     later: Sequence[Message]
     #: The places in `later` of the messages that are measured.
     measured: Sequence[int]
+    #: Whether `later` is learned from as it goes.
+    learn: bool
+
+
+def score(messages: Sequence[Message], routes: Sequence[Route]) -> dict[str, float]:
+    """In percent. Every message is taken to be where it belongs, so each nudge is a false one."""
+    table = as_table([route.channel_scores for route in routes], [m.channel for m in messages])
+    nudged = sum(route.suggest is not None for route in routes)
+    return measure(*table) | {"false_nudges": 100 * nudged / len(routes)}
 
 
 def as_table(

@@ -46,6 +46,11 @@ def check_budget(budget: float) -> None:
         )
 
 
+def openers_needed(budget: float) -> int:
+    """The later half of them must be enough to tell a share as small as the budget."""
+    return 2 * ceil(1 / budget)
+
+
 class Policy:
     """History is taken to be posted where it belongs, so each nudge it would get is a false one."""
 
@@ -63,7 +68,7 @@ class Policy:
     @property
     def openers_missing(self) -> int:
         """How many more openers it must see before it suggests anything."""
-        needed = 2 * ceil(1 / self._budget) if self.fixed_margin is None else 0
+        needed = openers_needed(self._budget) if self.fixed_margin is None else 0
         return max(needed - self._openers, 0)
 
     def describe(self, index: int, name: str, channel: Channel) -> None:

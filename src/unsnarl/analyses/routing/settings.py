@@ -21,7 +21,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     echo_weight: float = 0.4
     #: An opener says more about what a channel is for than a reply does.
     opener_weight: Positive = 3
-    burst: float = 0
     #: Fit the encoder's axes to the workspace.
     adapt_vectors: bool = True
     #: Start from each channel's name, description and keywords.
@@ -33,13 +32,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     veteran_slack: Annotated[float, Meta(ge=0)] = 1.0
     skip_generic: bool = True
     skip_catch_all: bool = True
+    #: What turns the method's scores into log-odds, until the workspace's openers say better.
+    sharpness: Positive = 0.9
     #: The least margin of a suggestion, for a method that does not set its own from a budget.
     margin: float | None = None
     #: The size of a channel's signature, for `wmd`.
     n_words: Count = 180
 
 
-class Channel(msgspec.Struct, frozen=True, kw_only=True):
+class Channel(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What is known about a channel apart from its messages."""
 
     description: str | None = None

@@ -65,6 +65,7 @@ def train(job: Job[Workspace]) -> Trained:
         "no words and no channels: those are learned from each workspace as it is read.",
         features=list(KINDS),
         config=msgspec.structs.asdict(recipe),
+        encoder=job.encoder.id,
         data=dict(job.base.manifest.data) if job.base else {},
     )
     arrays = {name: np.ascontiguousarray(a, np.float32) for name, a in fitted._asdict().items()}

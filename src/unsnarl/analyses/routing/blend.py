@@ -17,6 +17,7 @@ from unsnarl.text.encoder import Encoder
 from unsnarl.text.tokens import tokenize
 
 WEIGHTS = "judge.safetensors"
+_SECOND_OPINIONS = [KINDS.index("votes"), KINDS.index("channel size")]
 
 
 class Witnesses:
@@ -59,8 +60,10 @@ class Blend(Witnesses):
         super().__init__(setup.encoder, settings)
         self._judge = load_judge(setup.model)
 
-    def logits(self, items: Sequence[Item]) -> Doubles:
-        return self._judge.logits(self.evidence(items))
+    def opinions(self, items: Sequence[Item]) -> Doubles:
+        """The judge learned from tidy forums. Chat may do better to trust plainer evidence more."""
+        evidence = self.evidence(items)
+        return np.array([self._judge.logits(evidence), *evidence[_SECOND_OPINIONS]])
 
 
 def load_judge(model: Model) -> Judge:

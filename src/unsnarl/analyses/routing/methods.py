@@ -46,11 +46,14 @@ def settings_of(setup: Setup) -> Settings:
         ) from error
 
 
-def _comparison(name: str) -> Method:
-    start = partial(Routing, f"comparisons:{name.title()}")
-    return Method(start, f"{_HERE}.train_published:{name}", bundled=f"routing-{name}")
+def _published(name: str, scorer: str) -> Method:
+    start = partial(Routing, f"published.{scorer}")
+    return Method(start, f"{_HERE}.published.train:train_{name}", bundled=f"routing-{name}")
 
 
 DEFAULT = Method(partial(Routing, "blend:Blend"), f"{_HERE}.train:train", bundled="routing")
-WMD = Method(partial(Routing, "wmd:Signatures"), f"{_HERE}.train_published:wmd", "routing-wmd")
-DENSITY, TFIDF, LDA, SUBWORD = map(_comparison, ("density", "tfidf", "lda", "subword"))
+WMD = _published("wmd", "wmd:Signatures")
+DENSITY = _published("density", "comparisons:Density")
+TFIDF = _published("tfidf", "comparisons:Tfidf")
+LDA = _published("lda", "comparisons:Lda")
+SUBWORD = _published("subword", "comparisons:Subword")

@@ -1,6 +1,8 @@
 """The words and the earlier messages that point to a channel."""
 
+import re
 from collections import defaultdict, deque
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +11,14 @@ from unsnarl.analyses.contract import Item
 from unsnarl.analyses.routing.profiles import topical_words
 from unsnarl.analyses.routing.scorer import Doubles, Lesson
 from unsnarl.text.encoder import Floats, static_encoder
+from unsnarl.text.tokens import MAX_CHARACTERS
 from unsnarl.types import Precedent, Reason
 
 _KEPT_A_CHANNEL, _EXCERPT = 200, 200
 _WORDS_TRIED, _WORDS_SHOWN, _MESSAGES_SHOWN = 40, 5, 3
 #: In log-odds for a word, and as a cosine for a message.
-_LEAST_LEAD, _LEAST_LIKENESS = 0.7, 0.2
+_LEAST_LEAD, _LEAST_LIKENESS = 0.5, 0.2
+_LINK = re.compile(r"(?<![\w/])#(?:\*\*([^*>\n]+)|([\w/.-]*\w))")
 #: Courtesies that are not among the commonest words of their language.
 _SMALL_TALK = frozenset(
     """afternoon amazing appreciate appreciated awesome brilliant bye cheers congrats
@@ -42,6 +46,12 @@ def is_generic(item: Item) -> bool:
     return sum(token[0].isalnum() for token in item.text.tokens) < 3 or not subject_words(item)
 
 
+def linked_channels(item: Item, names: Iterable[str]) -> list[bool]:
+    """Whether a message links to each channel: `#help`, or in Zulip `#**help**`."""
+    links = {plain or bold for bold, plain in _LINK.findall(item.text.raw[:MAX_CHARACTERS].lower())}
+    return [name.lower() in links for name in names]
+
+
 class Examples:
     """Each channel's latest messages, and its profile."""
 
@@ -55,6 +65,10 @@ class Examples:
                 # A copy, or one row would keep the vectors of its whole batch alive.
                 example = _Example(item.message.id, item.text.raw[:_EXCERPT], item.vector.copy())
                 self._kept[channel].append(example)
+
+    def forget(self, ids: Container[str]) -> None:
+        for channel, kept in self._kept.items():
+            self._kept[channel] = deque((e for e in kept if e.id not in ids), _KEPT_A_CHANNEL)
 
     def reason(self, item: Item, words: list[str], leads: Doubles, index: int, name: str) -> Reason:
         """`leads` is how far each of the message's `words`, alone, points to the channel."""

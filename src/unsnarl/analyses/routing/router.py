@@ -9,7 +9,7 @@ from unsnarl.analyses.contract import Item, prepare
 from unsnarl.analyses.routing.calibration import Calibration
 from unsnarl.analyses.routing.policy import Policy
 from unsnarl.analyses.routing.profiles import profile_of
-from unsnarl.analyses.routing.reasons import Examples, is_generic, subject_words
+from unsnarl.analyses.routing.reasons import Examples, is_generic, linked_channels, subject_words
 from unsnarl.analyses.routing.recent import Recent
 from unsnarl.analyses.routing.scorer import Doubles, Indexes, Lesson, Scorer
 from unsnarl.analyses.routing.settings import Channel, Settings
@@ -35,7 +35,7 @@ class _Block:
         self.items: list[Item] = []
         self.channels: list[int] = []
         self.opens: list[bool] = []
-        #: Log-odds, margins and channels of openers, as they were scored on arrival.
+        #: Cues, margins and channels of openers, as they were scored on arrival.
         self.probes: list[tuple[Doubles, Doubles, Indexes]] = []
 
 
@@ -117,6 +117,10 @@ class Router:
             self._teach(items, channels, np.array([_VOUCHED]))
             self._policy.correct(channels[0])
 
+    def forget(self, ids: Iterable[str]) -> None:
+        """Never quote these messages again. To unlearn their words too, build a new router."""
+        self._examples.forget(set(ids))
+
     def _runs(self, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
         """Cut where the state moves on: at the end of a block, and after a new channel's first."""
         start = 0
@@ -134,8 +138,8 @@ class Router:
 
     def _answer(self, items: Sequence[Item], visits: Sequence[Visit]) -> list[Route]:
         posted = self._posted(items)
-        logits = self._logits(items, posted, visits, np.arange(len(items)), keep=False)
-        return self._routes(items, posted, visits, logits)
+        cues = self._cues(items, posted, visits, np.arange(len(items)), keep=False)
+        return self._routes(items, posted, visits, cues)
 
     def _advance(self, items: Sequence[Item], *, answer: bool) -> list[Route]:
         block, posted = self._block, self._posted(items)
@@ -144,13 +148,13 @@ class Router:
         probing = len(self._indexes) > 1 and self._policy.fixed_margin is None
         probes = np.flatnonzero(opens & (posted >= 0) & probing)[: block.probe_room]
         rows = np.arange(len(items)) if answer else probes
-        logits = self._logits(items, posted, visits, rows, keep=True)
-        routes = self._routes(items, posted, visits, logits) if answer else []
+        cues = self._cues(items, posted, visits, rows, keep=True)
+        routes = self._routes(items, posted, visits, cues) if answer else []
         if len(probes):
-            logits = logits[probes] if answer else logits
-            scores = self._calibration.probabilities(logits)
+            cues = cues[:, probes] if answer else cues
+            scores = self._calibration.probabilities(cues)
             verdicts = self._policy.decide(scores, posted[probes], [visits[at] for at in probes])
-            block.probes.append((logits, verdicts.margins, posted[probes]))
+            block.probes.append((cues, verdicts.margins, posted[probes]))
             block.probe_room -= len(probes)
 
         if is_new := self._is_new(items[-1]):
@@ -167,7 +171,7 @@ class Router:
             self._end_block()
         return routes
 
-    def _logits(
+    def _cues(
         self,
         items: Sequence[Item],
         posted: Indexes,
@@ -177,18 +181,23 @@ class Router:
         keep: bool,
     ) -> Doubles:
         opens, count = [visit.opens for visit in visits], len(self._indexes)
-        logits = self._recent.logits(items, posted, opens, rows=rows, count=count, keep=keep)
-        if count > 1 and len(rows):
-            logits += self._scorer.logits([items[at] for at in rows.tolist()])
-        return logits + self._calibration.prior()
+        cues = np.zeros((4 + len(self._settings.text_weights), len(rows), count))
+        cues[0] = self._calibration.shares()
+        cues[1:3] = self._recent.cues(items, posted, opens, rows=rows, count=count, keep=keep)
+        if count > 1 and (asked := [items[at] for at in rows.tolist()]):
+            for row, item in enumerate(asked):
+                if "#" in item.text.tokens:
+                    cues[3, row] = linked_channels(item, self._indexes)
+            cues[4:] = self._scorer.opinions(asked)
+        return cues
 
     def _routes(
-        self, items: Sequence[Item], posted: Indexes, visits: Sequence[Visit], logits: Doubles
+        self, items: Sequence[Item], posted: Indexes, visits: Sequence[Visit], cues: Doubles
     ) -> list[Route]:
         names = self.channels
         if not names:
             return [Route({}, left_alone="too little history") for _ in items]
-        scores = self._calibration.probabilities(logits)
+        scores = self._calibration.probabilities(cues)
         best, _, verdicts = self._policy.decide(scores, posted, visits)
         routes = []
         for at, (row, verdict) in enumerate(zip(scores.tolist(), verdicts, strict=True)):
@@ -214,7 +223,7 @@ class Router:
         words, leads = subject_words(item), np.zeros(0)
         if words:
             alone = prepare([Message(id="", text=word) for word in words], self._encoder)
-            logits = self._scorer.logits(alone)
+            logits = self._settings.text_weights[0] * self._scorer.opinions(alone)[0]
             rivals = np.delete(logits, channel, axis=1) if logits.shape[1] > 1 else logits
             rival = np.median(rivals, axis=1)
             if (posted := self._posted([item])[0]) not in (-1, channel):
@@ -234,9 +243,10 @@ class Router:
 
     def _learn_probes(self) -> None:
         if probes := self._block.probes:
-            logits, margins, channels = map(np.concatenate, zip(*probes, strict=True))
-            self._calibration.learn(logits, channels)
-            self._policy.learn(margins, channels)
+            cues, margins, posted = zip(*probes, strict=True)
+            channels = np.concatenate(posted)
+            self._calibration.learn(np.concatenate(cues, axis=1), channels)
+            self._policy.learn(np.concatenate(margins), channels)
             probes.clear()
 
     def _teach(self, items: Sequence[Item], channels: Indexes, weights: Doubles) -> None:

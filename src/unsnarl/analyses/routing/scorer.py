@@ -40,8 +40,11 @@ class Scorer(Protocol):
     def settle(self) -> None:
         """A history has ended: do any work that was put off."""
 
-    def logits(self, items: Sequence[Item]) -> Doubles:
-        """How well each text fits each channel, on a scale near log-odds. Nothing is learned."""
+    def opinions(self, items: Sequence[Item]) -> Doubles:
+        """How well each text fits each channel. Nothing is learned.
+
+        It is a stack of tables, one for each of `Settings.text_weights`, with the main one first.
+        """
 
 
 def vectors_of(items: Sequence[Item]) -> Doubles:

@@ -14,11 +14,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     #: A message counts half once its channel has had this many more. None never forgets.
     half_life: Annotated[float, Meta(ge=20)] | None = 2000
-    #: The weights of a channel's share of openers, of its openers in the last minutes, and of
-    #: its latest messages on the same subject, beside the text's own log-odds.
-    share_weight: float = 0.8
-    activity_weight: float = 0.3
+    #: Where the weights start, until the workspace's own openers say better. First, of each of
+    #: the method's opinions on the text.
+    text_weights: tuple[float, ...] = (0.7, 0.7, -0.7)
+    #: Then of a channel's share of openers, its openers in the last minutes, and its latest
+    #: messages on the same subject. 0 switches a cue off.
+    share_weight: float = 1.2
+    activity_weight: float = 0.25
     echo_weight: float = 0.4
+    #: A message that links to a #channel is seldom posted there.
+    link_weight: float = 3.0
     #: An opener says more about what a channel is for than a reply does.
     opener_weight: Positive = 3
     #: Fit the encoder's axes to the workspace.
@@ -32,8 +37,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     veteran_slack: Annotated[float, Meta(ge=0)] = 1.0
     skip_generic: bool = True
     skip_catch_all: bool = True
-    #: What turns the method's scores into log-odds, until the workspace's openers say better.
-    sharpness: Positive = 0.9
     #: The least margin of a suggestion, for a method that does not set its own from a budget.
     margin: float | None = None
     #: The size of a channel's signature, for `wmd`.

@@ -12,8 +12,10 @@ from scipy.sparse import csc_array
 
 from unsnarl.analyses.routing.scorer import Indexes
 
+#: Pairs are many and mostly rare. Among the words, they would drown the rare ones that tell most.
+_WORDS, _PAIRS = 1 << 18, 1 << 16
 #: The number of distinct terms. Term 0 stands for none.
-TERMS = 1 << 18
+TERMS = _WORDS + _PAIRS
 _FORMS = struct.Struct("=4I")
 
 
@@ -40,12 +42,14 @@ class Terms(NamedTuple):
 
 def terms_of(texts: Sequence[Sequence[str]], *, pairs: bool = True) -> Terms:
     """Each token counts as itself, by its start and end, and together with the token before."""
+    if pairs:
+        texts = list(map(_framed, texts))
     packed = b"".join(map(_forms, chain.from_iterable(texts)))
     forms = np.frombuffer(packed, np.uint32).reshape(-1, 4).astype(np.intp)
     rows = np.repeat(np.arange(len(texts)), [len(tokens) for tokens in texts])
     keys = [(forms << 32 | rows[:, None])[forms > 0]]
     if pairs:
-        joined = (forms[:-1, 0] * 1_000_003 + forms[1:, 0] * 7919) % (TERMS - 1) + 1
+        joined = (forms[:-1, 0] * 1_000_003 + forms[1:, 0] * 7919) % (_PAIRS - 1) + _WORDS
         keys.append((joined << 32 | rows[1:])[rows[1:] == rows[:-1]])
     ordered = np.sort(np.concatenate(keys))
     ordered = ordered[np.diff(ordered, prepend=0) > 0]
@@ -55,8 +59,13 @@ def terms_of(texts: Sequence[Sequence[str]], *, pairs: bool = True) -> Terms:
     return Terms(len(texts), numbers[is_first], ordered & 0xFFFFFFFF, is_first.cumsum() - 1, starts)
 
 
-def term_of(word: str) -> int:
-    return crc32(word.encode()) % (TERMS - 1) + 1
+def _framed(tokens: Sequence[str]) -> Sequence[str]:
+    """How a message starts and how long it runs are habits of a channel too."""
+    return ["\t", *tokens, f"\t{len(tokens).bit_length()}"] if len(tokens) > 1 else tokens
+
+
+def _term(word: str) -> int:
+    return crc32(word.encode()) % (_WORDS - 1) + 1
 
 
 @lru_cache(maxsize=100_000)
@@ -64,8 +73,8 @@ def _forms(token: str) -> bytes:
     """Starts and ends stand in for a stemmer, in any language, and match `corgi` to `corgis`."""
     long = len(token) > 5
     return _FORMS.pack(
-        term_of(token),
-        term_of(f"{token[:4]} ") if token[0].isalnum() else 0,
-        term_of(f"{token[:6]} ") if long else 0,
-        term_of(f" {token[-4:]}") if long else 0,
+        _term(token),
+        _term(f"{token[:4]} ") if token[0].isalnum() else 0,
+        _term(f"{token[:6]} ") if long else 0,
+        _term(f" {token[-4:]}") if long else 0,
     )

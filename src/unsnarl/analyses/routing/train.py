@@ -26,9 +26,9 @@ from unsnarl.text.encoder import Encoder
 log = logging.getLogger(__name__)
 
 #: The channels of each trial workspace, so that the judge meets few and many.
-_SIZES = (256, 60, 40, 20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5, 5, 3, 3, 3, 2, 2, 2)
-_MOST_A_CHANNEL, _MOST_CASES = 2000, 30_000
-_HIDDEN = 32
+_SIZES = (256, 256, 60, 40, 20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5, 5, 3, 3, 3, 2, 2, 2)
+_MOST_A_CHANNEL, _MOST_CASES = 2000, 40_000
+_HIDDEN = 40
 #: A Gaussian prior on each weight: around zero, or much tighter around the model built on.
 _FRESH_PRIOR, _ADAPTING_PRIOR = 4.0, 200.0
 

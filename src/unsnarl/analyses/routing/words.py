@@ -1,11 +1,9 @@
 """The lexical models: which channels use which terms."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
-from unsnarl.analyses.routing.terms import TERMS, Terms, term_of
+from unsnarl.analyses.routing.terms import TERMS, Terms
 
 KINDS = ("naive bayes", "votes", "telling terms", "most telling terms", "length")
 #: Every channel is taken to have this many terms more, so that a few cannot speak for it.
@@ -72,11 +70,8 @@ class WordCounts:
             np.broadcast_to(np.log1p(lengths)[:, None], bayes.shape),
         ]
 
-    def usage(self, words: Sequence[str]) -> np.ndarray:
-        """How much each channel would use each word, if all channels were of one size."""
-        return self._balanced(np.array([term_of(word) for word in words], np.intp))
-
     def _balanced(self, numbers: Indexes) -> np.ndarray:
+        """How much each channel would use each term, if all channels were of one size."""
         sizes = self._sizes + _PRIOR_SIZE
         balance = (sizes.mean() / sizes / self._scales).astype(np.float32)
         balanced: np.ndarray = self._counts.take(numbers, axis=0)[:, : len(sizes)] * balance

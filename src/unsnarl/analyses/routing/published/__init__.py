@@ -1,0 +1,1 @@
+"""Ficnar's channel signatures, and the representations that he proposed to compare them with."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
     from unsnarl.insights import conversations, questions
+    from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
     from unsnarl.types import Analyzed, Link, Message, Receipt, Route
@@ -29,6 +30,7 @@ __all__ = [
     "UnsnarlError",
     "analyze",
     "bundled_models",
+    "channel_health",
     "conversations",
     "demo",
     "evaluate",
@@ -52,6 +54,7 @@ _HOMES = {
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
     "insights": ("conversations", "questions"),
+    "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
     "types": ("Analyzed", "Link", "Message", "Receipt", "Route"),

@@ -18,7 +18,7 @@ OFFLINE = [
 ]
 HOSTILE = '</script><img src="missing.png" onerror="document.title=1"><!--'
 FORMULA = '=HYPERLINK("x") how do I total a spreadsheet column?'
-VIEWS = ("overview", "conversations", "log", "questions", "receipt")
+VIEWS = ("overview", "conversations", "log", "questions", "channels", "receipt")
 
 
 def chat():

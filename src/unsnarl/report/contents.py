@@ -9,9 +9,11 @@ from math import inf
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from unsnarl.insights import Conversation, Ledger, conversations
+from unsnarl.insights.channels import ChannelSurvey
 from unsnarl.types import Analyzed, Link, Receipt
 
 MAX_MESSAGES = 250_000
@@ -80,7 +82,8 @@ def contents(
 ) -> dict[str, Any]:
     """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
     latest, ledger, total = _Latest(max_messages), Ledger(), 0
-    for conversation in conversations(ledger.watch(results)):
+    survey = ChannelSurvey()
+    for conversation in conversations(ledger.watch(survey.watch(results))):
         total += len(conversation.messages)
         latest.add(_entry(conversation, max_messages))
     entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
@@ -103,6 +106,7 @@ def contents(
         "channels": list(channels),
         "people": list(people),
         "questions": [each._asdict() for each in ledger.outcomes() if each.asked in kept],
+        "health": to_builtins(survey.health()),
         "leftOut": {
             "messages": total - latest.messages,
             "conversations": latest.dropped,

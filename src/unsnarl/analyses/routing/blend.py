@@ -17,7 +17,7 @@ from unsnarl.text.encoder import Encoder
 from unsnarl.text.tokens import tokenize
 
 WEIGHTS = "judge.safetensors"
-_SECOND_OPINIONS = [KINDS.index("votes"), KINDS.index("channel size")]
+_VOTES, _SIZE = KINDS.index("votes"), KINDS.index("channel size")
 
 
 class Witnesses:
@@ -61,9 +61,12 @@ class Blend(Witnesses):
         self._judge = load_judge(setup.model)
 
     def opinions(self, items: Sequence[Item]) -> Doubles:
-        """The judge learned from tidy forums. Chat may do better to trust plainer evidence more."""
+        """The judge learned from tidy forums. Chat may do better to trust plainer evidence more.
+
+        Its liking for large channels is taken out, since the router knows their shares better.
+        """
         evidence = self.evidence(items)
-        return np.array([self._judge.logits(evidence), *evidence[_SECOND_OPINIONS]])
+        return np.array([self._judge.logits(evidence) - evidence[_SIZE], evidence[_VOTES]])
 
 
 def load_judge(model: Model) -> Judge:

@@ -17,12 +17,12 @@ class Recent:
     """The latest messages. A channel that has just discussed a subject is likely to go on."""
 
     def __init__(self, settings: Settings) -> None:
-        self._is_used = bool(settings.activity_weight or settings.echo_weight)
+        self._activity, self._echo = settings.activity_weight, settings.echo_weight
         self._vectors: Doubles | None = None
         #: A row for each message: its channel (-1 for none), its time, and whether it is an opener.
         self._facts = np.empty((0, 3))
 
-    def cues(
+    def logits(
         self,
         items: Sequence[Item],
         channels: Indexes,
@@ -32,10 +32,10 @@ class Recent:
         count: int,
         keep: bool,
     ) -> Doubles:
-        """For the items at `rows`, each channel's activity and echo, from earlier items only."""
-        cues = np.zeros((2, len(rows), count))
-        if not self._is_used:
-            return cues
+        """For the items at `rows`, a bonus for each of `count` channels, from earlier items."""
+        bonus = np.zeros((len(rows), count))
+        if not (self._activity or self._echo):
+            return bonus
         times = [item.message.time.timestamp() if item.message.time else np.nan for item in items]
         facts = np.concatenate([self._facts, np.column_stack([channels, times, openers])])
         vectors, before = vectors_of(items), len(self._facts)
@@ -45,12 +45,12 @@ class Recent:
             part = slice(start, start + _WINDOW // 2)
             places = before + rows[part]
             ends = places if keep else np.full_like(places, before)
-            cues[:, part] = self._cues(facts, vectors, places, ends, count)
+            bonus[part] = self._bonus(facts, vectors, places, ends, count)
         if keep:
             self._facts, self._vectors = facts[-_WINDOW:], vectors[-_WINDOW:]
-        return cues
+        return bonus
 
-    def _cues(
+    def _bonus(
         self, facts: Doubles, vectors: Doubles, places: Indexes, ends: Indexes, count: int
     ) -> Doubles:
         window = np.arange(max(ends[0] - _WINDOW, 0), ends[-1])
@@ -63,4 +63,5 @@ class Recent:
         activity = (openers / (1 + ages / _ACTIVITY_SECONDS**2)) @ members
         likeness = np.square(np.square((vectors[places] @ vectors[window].T).clip(0)))
         echoes = (likeness / (1 + ages / _ECHO_SECONDS**2)) @ members
-        return np.log1p([2 * activity, 30 * echoes])
+        bonus: Doubles = self._activity * np.log1p(2 * activity) + self._echo * np.log1p(30 * echoes)
+        return bonus

@@ -181,14 +181,14 @@ class Router:
         keep: bool,
     ) -> Doubles:
         opens, count = [visit.opens for visit in visits], len(self._indexes)
-        cues = np.zeros((4 + len(self._settings.text_weights), len(rows), count))
-        cues[0] = self._calibration.shares()
-        cues[1:3] = self._recent.cues(items, posted, opens, rows=rows, count=count, keep=keep)
+        cues = np.zeros((1 + len(self._settings.text_weights), len(rows), count))
+        cues[0] = self._recent.logits(items, posted, opens, rows=rows, count=count, keep=keep)
+        cues[0] += self._settings.share_weight * self._calibration.shares()
         if count > 1 and (asked := [items[at] for at in rows.tolist()]):
             for row, item in enumerate(asked):
                 if "#" in item.text.tokens:
-                    cues[3, row] = linked_channels(item, self._indexes)
-            cues[4:] = self._scorer.opinions(asked)
+                    cues[0, row, linked_channels(item, self._indexes)] -= self._settings.link_weight
+            cues[1:] = self._scorer.opinions(asked)
         return cues
 
     def _routes(
@@ -222,8 +222,10 @@ class Router:
         """Each word is scored as if it were the whole message, so any method can give reasons."""
         words, leads = subject_words(item), np.zeros(0)
         if words:
-            alone = prepare([Message(id="", text=word) for word in words], self._encoder)
+            alone = prepare([Message(id="", text=word) for word in ["", *words]], self._encoder)
             logits = self._settings.text_weights[0] * self._scorer.opinions(alone)[0]
+            # What an empty text gets too is not the word's doing.
+            logits = logits[1:] - logits[0]
             rivals = np.delete(logits, channel, axis=1) if logits.shape[1] > 1 else logits
             rival = np.median(rivals, axis=1)
             if (posted := self._posted([item])[0]) not in (-1, channel):

@@ -14,14 +14,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     #: A message counts half once its channel has had this many more. None never forgets.
     half_life: Annotated[float, Meta(ge=20)] | None = 2000
-    #: Where the weights start, until the workspace's own openers say better. First, of each of
-    #: the method's opinions on the text.
-    text_weights: tuple[float, ...] = (0.7, 0.7, -0.7)
-    #: Then of a channel's share of openers, its openers in the last minutes, and its latest
+    #: The weight of each of the method's opinions on the text, until the workspace's own openers
+    #: say better.
+    text_weights: tuple[Positive, ...] = (0.7, 0.6)
+    #: The weights of a channel's share of openers, its openers in the last minutes, and its latest
     #: messages on the same subject. 0 switches a cue off.
-    share_weight: float = 1.2
-    activity_weight: float = 0.25
-    echo_weight: float = 0.4
+    share_weight: float = 1.25
+    activity_weight: float = 0.1
+    echo_weight: float = 0.15
     #: A message that links to a #channel is seldom posted there.
     link_weight: float = 3.0
     #: An opener says more about what a channel is for than a reply does.

@@ -11,7 +11,7 @@ from unsnarl.text.encoder import Floats
 ENOUGH = 60
 _SMALLER_SIDE = 0.2
 #: See `Division`. Chosen on pairs of real channels, so that a single one is seldom divided.
-_LEAST_GAP, _MOST_LIKENESS = 3.0, 0.6
+_LEAST_GAP, _MOST_LIKENESS = 3.3, 0.5
 
 
 class Division(NamedTuple):

@@ -8,7 +8,7 @@ import { changed, messageAddress } from "./state.js";
 import { card, channelLabel, details, empty, longList, meter } from "./widgets.js";
 
 const MATRIX_CHANNELS = 24;
-const DRIFTED = 0.25;
+const DRIFTED = 0.5;
 
 const namedChannel = (name) => channelLabel({ name });
 const openerCount = ({ fits }) => [...fits.values()].reduce((sum, count) => sum + count, 0);

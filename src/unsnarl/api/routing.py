@@ -140,7 +140,11 @@ def _between(
     results: Iterable[Analyzed], since: datetime | None, until: datetime | None
 ) -> Iterator[Analyzed]:
     for result in results:
-        if (time := result.message.time) and time >= (since or time) and not (until and time >= until):
+        if (
+            (time := result.message.time)
+            and time >= (since or time)
+            and not (until and time >= until)
+        ):
             yield result
 
 
@@ -152,7 +156,9 @@ def _tallied(results: Iterable[Analyzed], receipt: Receipt, budget: float) -> It
         known = len(found.channel_scores)
         yield result
     openers, early = outcomes.total() - outcomes["reply"], outcomes["too little history"]
-    receipt.notes.append(f"Suggested another channel for {outcomes[None]:,} of {openers:,} openers.")
+    receipt.notes.append(
+        f"Suggested another channel for {outcomes[None]:,} of {openers:,} openers."
+    )
     if known < 2:
         receipt.notes.append("Routing needs two channels or more. Give a workspace as --history.")
     elif early:

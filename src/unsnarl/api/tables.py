@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
+from msgspec import to_builtins
 from msgspec.structs import asdict, replace
 
 from unsnarl import formats
@@ -44,7 +45,7 @@ def annotate(
             for name, value in asdict(annotation).items():
                 if name not in columns:
                     columns[name] = [None] * len(messages)
-                columns[name][at] = value
+                columns[name][at] = to_builtins(value)
     return with_columns(table, columns)
 
 

@@ -9,11 +9,10 @@ from unsnarl.analyses.routing.settings import Settings
 _QUICK_HALF_LIFE, _SLOW_HALF_LIFE = 3000, 50_000
 #: How firmly each weight is held to where it started, and how far one block may move it.
 _FIRMNESS, _LONGEST_STEP = 8.0, 0.3
-#: Before any evidence, a channel's subjects are taken to have come up this often, and this share
-#: of them somewhere else.
-_PRIOR_OPENERS, _PRIOR_SPILL = 20, 0.1
+#: Each channel starts with this many spills, at the workspace's rate. That starts at 2 in 20.
+_PRIOR_SPILLS, _FIRST_SPILLS, _FIRST_OPENERS = 10, 2, 20
 #: An opener counts as being on a channel's subject by its probability to this power.
-_CLEARLY = 6
+_CLEARLY = 16
 
 
 class Calibration:
@@ -29,6 +28,7 @@ class Calibration:
 
     def __init__(self, settings: Settings) -> None:
         self._spillover, self._start = settings.spillover, np.array(settings.text_weights)
+        self._adapt = settings.adapt_weights
         #: What is learned is a factor on each weight, so it suits any method's scale.
         self._factors = np.ones(len(self._start))
         self._curvature = np.zeros((len(self._start), len(self._start)))
@@ -55,9 +55,10 @@ class Calibration:
     def learn(self, cues: Doubles, channels: Indexes) -> None:
         """Take the cues that openers had before they were learned."""
         expected = self._subjects(cues)
-        found = (expected + 1e-30) * self._mixing.T[channels]
-        found /= found.sum(axis=1, keepdims=True)
-        self._step(cues[1:] * self._start[:, None, None], expected, found)
+        if self._adapt:
+            found = (expected + 1e-30) * self._mixing.T[channels]
+            found /= found.sum(axis=1, keepdims=True)
+            self._step(cues[1:] * self._start[:, None, None], expected, found)
         if self._spillover:
             self._spills *= 0.5 ** (len(channels) / _SLOW_HALF_LIFE)
             clear = expected.max(axis=1) ** _CLEARLY
@@ -81,6 +82,7 @@ class Calibration:
         self._mixing = np.eye(len(self._openers))
         if self._spillover:
             shares = (self._openers + 1) / (self._openers + 1).sum()
-            prior = (1 - _PRIOR_SPILL) * self._mixing + _PRIOR_SPILL * shares
-            counts = self._spills + _PRIOR_OPENERS * prior
+            clear = self._spills.sum()
+            rate = (clear - self._spills.trace() + _FIRST_SPILLS) / (clear + _FIRST_OPENERS)
+            counts = self._spills + _PRIOR_SPILLS * ((1 / rate - 1) * self._mixing + shares)
             self._mixing = counts / counts.sum(axis=1, keepdims=True)

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unsnarl.analyses.routing import meanings, profiles, words
+from unsnarl.analyses.routing import habits, meanings, profiles, words
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 
-KINDS = (*words.KINDS, *meanings.KINDS, *profiles.KINDS, "channel size")
+KINDS = (*words.KINDS, *meanings.KINDS, *profiles.KINDS, *habits.KINDS, "channel size")
 #: The network looks again at this many of the likeliest channels.
 FINALISTS = 6
 #: These have no natural zero, so the network sees them relative to the average channel.
-_RELATIVE = [KINDS.index(kind) for kind in ("naive bayes", "discriminant", "cosine")]
+_RELATIVE = [KINDS.index(kind) for kind in ("naive bayes", "plain bayes", "discriminant", "cosine")]
 #: Every finalist is shown these of the leader's.
-_LEADER = [*_RELATIVE, *map(KINDS.index, ("votes", "telling terms", "most telling terms"))]
+_LEADER = [*_RELATIVE, *map(KINDS.index, ("votes", "telling terms", "most telling terms", "focus"))]
 _LENGTH = KINDS.index("length")
 INPUTS = len(KINDS) + len(_LEADER) + 4
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 
-KINDS = ("discriminant", "cosine")
+KINDS = ("discriminant", "cosine", "focus", "neighbour", "crowding")
 #: Every channel is taken to have this many average messages more.
 _PRIOR_MESSAGES = 10
 #: The axes are fitted again when the history has grown by this share, or by this many messages.
@@ -43,21 +43,33 @@ class Centres:
             self._fit_axes()
         self.__dict__.pop("_directions", None)
 
-    def evidence(self, vectors: Doubles) -> list[np.ndarray]:
-        directions, squared_lengths = self._directions
+    def evidence(self, vectors: Doubles, leaders: Indexes) -> list[np.ndarray]:
+        """`leaders` are first guesses at the channels, whose neighbours may be right too."""
+        directions, lengths, cosines = self._directions
         products = (vectors - self.mean) @ directions
-        return [products - squared_lengths / 2, products / np.sqrt(squared_lengths + 1e-6)]
+        return [
+            products - lengths**2 / 2,
+            products / lengths,
+            np.broadcast_to(np.log1p(lengths), products.shape),
+            cosines[leaders],
+            np.broadcast_to(cosines.max(axis=1), products.shape),
+        ]
 
     @property
     def sizes(self) -> Doubles:
         return self._sizes
 
     @cached_property
-    def _directions(self) -> tuple[Doubles, Doubles]:
+    def _directions(self) -> tuple[Doubles, Doubles, Doubles]:
+        """To each centre: the direction and its length. And the cosines between them."""
         sizes = self._sizes[:, None]
         centres = (self._sums - sizes * self.mean) / (sizes + _PRIOR_MESSAGES)
         directions = centres @ self._precision
-        return directions.T, (directions * centres).sum(axis=1)
+        products = directions @ centres.T
+        lengths = np.sqrt(products.diagonal() + 1e-6)
+        cosines = products / np.outer(lengths, lengths)
+        np.fill_diagonal(cosines, 0)
+        return directions.T, lengths, cosines
 
     def _fit_axes(self) -> None:
         count, width = self._messages, len(self.mean)
@@ -66,4 +78,6 @@ class Centres:
             covariance = self._products / count - np.outer(self.mean, self.mean)
             # With few messages, most of the covariance is noise, and a sphere is a better guess.
             trust = count / (count + width)
-            self._precision = np.linalg.inv(trust * covariance + (1.5 - trust) / width * np.eye(width))
+            self._precision = np.linalg.inv(
+                trust * covariance + (1.5 - trust) / width * np.eye(width)
+            )

@@ -26,7 +26,9 @@ _OWN_OPENERS = 300
 _CORRECTION = 0.25
 _CATCH_ALL = re.compile(
     r"(?:^|[\W_])(?:random|off.?topic|misc|miscellaneous|lounge|water.?cooler|banter|chit.?chat"
-    r"|social|casual|флуд|флудилка|оффтоп)(?:$|[\W_])",
+    r"|social|casual|флуд|флудилка|оффтоп)(?:$|[\W_])"
+    # Direct messages, as Slack and Zulip exports name them.
+    r"|^mpdm-|^direct messages |^(?-i:D[A-Z\d]{8,})$",
     re.IGNORECASE,
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 from unsnarl.analyses.contract import prepare
 from unsnarl.analyses.routing.scorer import Doubles, Indexes, Profile
 from unsnarl.analyses.routing.settings import Channel
-from unsnarl.analyses.routing.terms import Terms, terms_of
+from unsnarl.analyses.routing.terms import Terms, pack, terms_of
 from unsnarl.text.encoder import Encoder, static_encoder
 from unsnarl.types import Message
 
@@ -45,7 +45,8 @@ class Profiles:
     def describe(self, channel: int, profile: Profile) -> None:
         vector = profile.weights @ np.array([item.vector for item in profile.items])
         self._vectors[channel] = vector / max(np.linalg.norm(vector), 1e-9)
-        terms = terms_of([topical_words(item.text.tokens) for item in profile.items], pairs=False)
+        texts = [pack(topical_words(item.text.tokens), framed=False) for item in profile.items]
+        terms = terms_of(texts, pairs=False)
         # A whole keyword or name counts as its weight; one word of a long description, as little.
         sizes = np.bincount(terms.rows, minlength=terms.texts).clip(2, 12)
         weights = terms.matrix((profile.weights / sizes)[terms.rows]).sum(axis=0)

@@ -20,13 +20,14 @@ _WORDS_TRIED, _WORDS_SHOWN, _MESSAGES_SHOWN = 40, 5, 3
 _LEAST_LEAD, _LEAST_LIKENESS = 0.5, 0.2
 _LINK = re.compile(r"(?<![\w/])#(?:\*\*([^*>\n]+)|([\w/.-]*\w))")
 #: Courtesies that are not among the commonest words of their language.
-_SMALL_TALK = frozenset(
-    """afternoon amazing appreciate appreciated awesome brilliant bye cheers congrats
-    congratulations cool evening everybody excellent fantastic folks glad goodbye goodnight gotcha
-    greetings guys haha hahaha hehe hello hey hi hiya hmm howdy indeed kudos lmao lol morning neat
-    nice night nope np okay omg perfect sorry super thanks thankyou thx ty tysm weekend welcome
-    wonderful wow y'all yay yeah yep yup благодарю доброе круто привет спс утро""".split()
-)
+_SMALL_TALK = """
+    afternoon amazing appreciate appreciated awesome brilliant bye cheers congrats congratulations
+    cool evening everybody excellent fantastic folks glad goodbye goodnight gotcha greetings guys
+    haha hahaha hehe hello hey hi hiya hmm howdy indeed kudos lmao lol morning neat nice night nope
+    np okay omg perfect sorry super thanks thankyou thx ty tysm weekend welcome wonderful wow y'all
+    yay yeah yep yup благодарю доброе круто привет спс утро
+"""
+_SMALL_WORDS = frozenset(_SMALL_TALK.split())
 
 
 class _Example(NamedTuple):
@@ -38,7 +39,7 @@ class _Example(NamedTuple):
 def subject_words(item: Item) -> list[str]:
     """The distinct words that could say what a message is about."""
     words = dict.fromkeys(topical_words(item.text.tokens))
-    return [word for word in words if word not in _SMALL_TALK][:_WORDS_TRIED]
+    return [word for word in words if word not in _SMALL_WORDS][:_WORDS_TRIED]
 
 
 def is_generic(item: Item) -> bool:

@@ -63,5 +63,7 @@ class Recent:
         activity = (openers / (1 + ages / _ACTIVITY_SECONDS**2)) @ members
         likeness = np.square(np.square((vectors[places] @ vectors[window].T).clip(0)))
         echoes = (likeness / (1 + ages / _ECHO_SECONDS**2)) @ members
-        bonus: Doubles = self._activity * np.log1p(2 * activity) + self._echo * np.log1p(30 * echoes)
+        bonus: Doubles = self._activity * np.log1p(2 * activity) + self._echo * np.log1p(
+            30 * echoes
+        )
         return bonus

@@ -23,6 +23,8 @@ MAX_CHANNELS = 256
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 8, 256
 #: So many openers of each block set the calibration and the threshold.
 _PROBES = 96
+#: Shorter openers are hardly ever nudged, so counting them would stretch the budget of the rest.
+_BUDGETED_TOKENS = 8
 #: A message that someone vouched for counts as this many openers.
 _VOUCHED = 3.0
 
@@ -49,6 +51,9 @@ class Router:
         self._policy, self._calibration = Policy(settings, budget), Calibration(settings)
         self._visits, self._recent, self._examples = Visits(), Recent(settings), Examples()
         self._indexes: dict[str, int] = {}
+        #: Set it to False before learning to route by descriptions alone. Messages then only set
+        #: the threshold and the calibration, and none is kept or quoted.
+        self.learns_words = True
         self._seen = 0
         self._block = _Block(_SMALLEST_BLOCK)
 
@@ -154,7 +159,8 @@ class Router:
             cues = cues[:, probes] if answer else cues
             scores = self._calibration.probabilities(cues)
             verdicts = self._policy.decide(scores, posted[probes], [visits[at] for at in probes])
-            block.probes.append((cues, verdicts.margins, posted[probes]))
+            is_long = [len(items[at].text.tokens) >= _BUDGETED_TOKENS for at in probes]
+            block.probes.append((cues, np.where(is_long, verdicts.margins, np.nan), posted[probes]))
             block.probe_room -= len(probes)
 
         if is_new := self._is_new(items[-1]):
@@ -248,13 +254,15 @@ class Router:
             cues, margins, posted = zip(*probes, strict=True)
             channels = np.concatenate(posted)
             self._calibration.learn(np.concatenate(cues, axis=1), channels)
-            self._policy.learn(np.concatenate(margins), channels)
+            is_long = ~np.isnan(every := np.concatenate(margins))
+            self._policy.learn(every[is_long], channels[is_long])
             probes.clear()
 
     def _teach(self, items: Sequence[Item], channels: Indexes, weights: Doubles) -> None:
         counts = np.bincount(channels, minlength=len(self._indexes))
         fading = 0.5 ** (counts / (self._settings.half_life or np.inf))
         lesson = Lesson(items, channels, weights, fading)
-        self._scorer.learn(lesson)
-        self._examples.learn(lesson)
+        if self.learns_words:
+            self._scorer.learn(lesson)
+            self._examples.learn(lesson)
         self._policy.count(channels)

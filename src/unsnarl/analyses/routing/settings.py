@@ -16,10 +16,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     half_life: Annotated[float, Meta(ge=20)] | None = 2000
     #: The weight of each of the method's opinions on the text, until the workspace's own openers
     #: say better.
-    text_weights: tuple[Positive, ...] = (0.7, 0.6)
+    text_weights: tuple[Positive, ...] = (0.7, 0.8)
+    adapt_weights: bool = True
     #: The weights of a channel's share of openers, its openers in the last minutes, and its latest
     #: messages on the same subject. 0 switches a cue off.
-    share_weight: float = 1.25
+    share_weight: float = 0.8
     activity_weight: float = 0.1
     echo_weight: float = 0.15
     #: A message that links to a #channel is seldom posted there.

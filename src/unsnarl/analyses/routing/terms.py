@@ -2,8 +2,6 @@
 
 import struct
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -17,6 +15,7 @@ _WORDS, _PAIRS = 1 << 18, 1 << 16
 #: The number of distinct terms. Term 0 stands for none.
 TERMS = _WORDS + _PAIRS
 _FORMS = struct.Struct("=4I")
+_REMEMBERED = 100_000
 
 
 class Terms(NamedTuple):
@@ -40,13 +39,19 @@ class Terms(NamedTuple):
         return np.sqrt(np.bincount(self.rows, values * values, self.texts))
 
 
-def terms_of(texts: Sequence[Sequence[str]], *, pairs: bool = True) -> Terms:
+def pack(tokens: Sequence[str], *, framed: bool = True) -> bytes:
+    """The forms of each token. A frame adds how the text starts and how long it runs."""
+    if len(_forms) > _REMEMBERED:
+        _forms.clear()
+    if framed and len(tokens) > 1:
+        tokens = ["\t", *tokens, f"\t{len(tokens).bit_length()}"]
+    return b"".join(map(_forms.__getitem__, tokens))
+
+
+def terms_of(texts: Sequence[bytes], *, pairs: bool = True) -> Terms:
     """Each token counts as itself, by its start and end, and together with the token before."""
-    if pairs:
-        texts = list(map(_framed, texts))
-    packed = b"".join(map(_forms, chain.from_iterable(texts)))
-    forms = np.frombuffer(packed, np.uint32).reshape(-1, 4).astype(np.intp)
-    rows = np.repeat(np.arange(len(texts)), [len(tokens) for tokens in texts])
+    forms = np.frombuffer(b"".join(texts), np.uint32).reshape(-1, 4).astype(np.intp)
+    rows = np.repeat(np.arange(len(texts)), [len(text) // _FORMS.size for text in texts])
     keys = [(forms << 32 | rows[:, None])[forms > 0]]
     if pairs:
         joined = (forms[:-1, 0] * 1_000_003 + forms[1:, 0] * 7919) % (_PAIRS - 1) + _WORDS
@@ -59,22 +64,22 @@ def terms_of(texts: Sequence[Sequence[str]], *, pairs: bool = True) -> Terms:
     return Terms(len(texts), numbers[is_first], ordered & 0xFFFFFFFF, is_first.cumsum() - 1, starts)
 
 
-def _framed(tokens: Sequence[str]) -> Sequence[str]:
-    """How a message starts and how long it runs are habits of a channel too."""
-    return ["\t", *tokens, f"\t{len(tokens).bit_length()}"] if len(tokens) > 1 else tokens
-
-
 def _term(word: str) -> int:
     return crc32(word.encode()) % (_WORDS - 1) + 1
 
 
-@lru_cache(maxsize=100_000)
-def _forms(token: str) -> bytes:
+class _Forms(dict[str, bytes]):
     """Starts and ends stand in for a stemmer, in any language, and match `corgi` to `corgis`."""
-    long = len(token) > 5
-    return _FORMS.pack(
-        _term(token),
-        _term(f"{token[:4]} ") if token[0].isalnum() else 0,
-        _term(f"{token[:6]} ") if long else 0,
-        _term(f" {token[-4:]}") if long else 0,
-    )
+
+    def __missing__(self, token: str) -> bytes:
+        long = len(token) > 5
+        forms = self[token] = _FORMS.pack(
+            _term(token),
+            _term(f"{token[:4]} ") if token[0].isalnum() else 0,
+            _term(f"{token[:6]} ") if long else 0,
+            _term(f" {token[-4:]}") if long else 0,
+        )
+        return forms
+
+
+_forms = _Forms()

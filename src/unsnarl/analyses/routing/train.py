@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 
 #: The channels of each trial workspace, so that the judge meets few and many.
 _SIZES = (256, 256, 60, 40, 20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5, 5, 3, 3, 3, 2, 2, 2)
-_MOST_A_CHANNEL, _MOST_CASES = 2000, 40_000
-_HIDDEN = 40
+_MOST_A_CHANNEL, _MOST_CASES, _MOST_EPOCHS = 2000, 50_000, 50
+_HIDDEN, _BATCH, _RATE = 64, 512, 0.01
 #: A Gaussian prior on each weight: around zero, or much tighter around the model built on.
 _FRESH_PRIOR, _ADAPTING_PRIOR = 4.0, 200.0
 
 
 class Recipe(Settings, frozen=True, kw_only=True):
-    steps: Count = 300
+    steps: Count = 12_000
     #: How many trial workspaces to cut.
     trials: Count = len(_SIZES)
 
@@ -56,7 +56,7 @@ def train(job: Job[Workspace]) -> Trained:
     ]
     log.info("Fitting on %d cases", sum(len(trial.truth) for trial in trials))
     base = load_judge(job.base) if job.base else None
-    linear = base.linear if base else _fit_linear(trials, recipe.steps)
+    linear = base.linear if base else _fit_linear(trials)
     fitted = _fit_network(trials, linear, base, recipe.steps, random)
     manifest = Manifest(
         task="routing",
@@ -103,7 +103,9 @@ def _play(
         witnesses.describe(index, profile_of(shown, Channel(), encoder))
     items = [item for own in channels.values() for item in own]
     truth = np.repeat(np.arange(len(channels)), [len(own) for own in channels.values()])
-    moments = [(at + random.random()) / len(own) for own in channels.values() for at in range(len(own))]
+    moments = [
+        (at + random.random()) / len(own) for own in channels.values() for at in range(len(own))
+    ]
     order, start = np.argsort(moments), 0
     evidence, asked = [], []
     while len(block := order[start : start + min(max(start // 32, 8), 256)]):
@@ -114,14 +116,18 @@ def _play(
             asked.append(truth[cases])
         counts = np.bincount(truth[block], minlength=len(channels))
         fading = 0.5 ** (counts / (settings.half_life or np.inf))
-        witnesses.learn(Lesson([items[at] for at in block], truth[block], np.ones(len(block)), fading))
+        witnesses.learn(
+            Lesson([items[at] for at in block], truth[block], np.ones(len(block)), fading)
+        )
         start += len(block)
     return _Trial(np.concatenate(evidence, axis=1), np.concatenate(asked))
 
 
-def _fit_linear(trials: list[_Trial], steps: int) -> Doubles:
-    # A sample is enough for two dozen weights.
-    samples = [_Trial(e[:, :: len(t) // 1500 + 1].copy(), t[:: len(t) // 1500 + 1]) for e, t in trials]
+def _fit_linear(trials: list[_Trial]) -> Doubles:
+    # A sample is enough for a few dozen weights.
+    samples = [
+        _Trial(e[:, :: len(t) // 800 + 1].copy(), t[:: len(t) // 800 + 1]) for e, t in trials
+    ]
 
     def loss(weights: Doubles) -> tuple[float, Doubles]:
         total, gradient = 0.0, np.zeros((2, len(KINDS)))
@@ -131,10 +137,14 @@ def _fit_linear(trials: list[_Trial], steps: int) -> Doubles:
             by_kind = np.einsum("mc,kmc->mk", errors, evidence)
             total += cost
             gradient += [by_kind.sum(axis=0), (by_kind * judge.length_of(evidence)).sum(axis=0)]
-        return total, gradient.ravel()
+        return (
+            total + _FRESH_PRIOR * weights @ weights / 2,
+            gradient.ravel() + _FRESH_PRIOR * weights,
+        )
 
-    start = np.zeros(2 * len(KINDS))
-    return _minimize(loss, start, start, _FRESH_PRIOR, steps // 3 + 1).reshape(2, -1)
+    start, options = np.zeros(2 * len(KINDS)), {"maxiter": 80, "maxcor": 30}
+    best: Doubles = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    return best.reshape(2, -1)
 
 
 def _fit_network(
@@ -147,35 +157,31 @@ def _fit_network(
     parts = zip(*(_finals(trial, linear) for trial in trials), strict=True)
     inputs, logits, truth = map(np.concatenate, parts)
     inputs = inputs.reshape(-1, INPUTS)
+    steps = min(steps, _MOST_EPOCHS * len(truth) // _BATCH + 1)
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0).clip(0.1)
     inputs = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs), np.float32)])
+    inputs = inputs.reshape(len(truth), FINALISTS, -1)
 
-    def unpack(weights: Doubles) -> tuple[np.ndarray, np.ndarray]:
-        table = weights.astype(np.float32).reshape(INPUTS + 2, -1)
-        return table[:-1], table[-1]
-
-    def loss(weights: Doubles) -> tuple[float, Doubles]:
-        first, second = unpack(weights)
-        total, gradient = 0.0, np.zeros((INPUTS + 2, len(second)))
-        for start in range(0, len(truth), 1024):  # Parts that stay in the processor's cache.
-            part = slice(start, start + 1024)
-            rows = inputs[start * FINALISTS : part.stop * FINALISTS]
-            hidden = np.maximum(rows @ first, 0)
-            corrections = np.pad((hidden @ second).reshape(-1, FINALISTS), ((0, 0), (0, 1)))
-            cost, errors = _cross_entropy(logits[part] + corrections, truth[part])
-            errors = errors[:, :-1].reshape(-1, 1).astype(np.float32)
-            total += cost
-            gradient[:-1] += ((rows * errors).T @ (hidden > 0).astype(np.float32)) * second
-            gradient[-1] += errors[:, 0] @ hidden
-        return total, gradient.ravel()
+    def gradient(weights: np.ndarray, cases: Indexes) -> np.ndarray:
+        first, second, rows = weights[:-1], weights[-1], inputs[cases].reshape(-1, INPUTS + 1)
+        hidden, scores = np.maximum(rows @ first, 0), logits[cases]
+        scores[:, :-1] += (hidden @ second).reshape(-1, FINALISTS)
+        errors = _cross_entropy(scores, truth[cases])[1][:, :-1].reshape(-1, 1).astype(np.float32)
+        by_first = ((rows * errors).T @ (hidden > 0).astype(np.float32)) * second
+        return np.vstack([by_first, errors[:, 0] @ hidden]) / len(cases)
 
     if base:
-        start = np.vstack([base.hidden * spread[:, None], base.bias + mean @ base.hidden, base.output])
-        weights = _minimize(loss, start.ravel(), start.ravel(), _ADAPTING_PRIOR, steps)
+        start = np.vstack(
+            [base.hidden * spread[:, None], base.bias + mean @ base.hidden, base.output]
+        )
+        centre, prior = start, _ADAPTING_PRIOR
     else:
-        start = random.normal(0, 0.15, (INPUTS + 2) * _HIDDEN)
-        weights = _minimize(loss, start, 0 * start, _FRESH_PRIOR, steps)
-    first, second = unpack(weights)
+        start = random.normal(0, 0.15, (INPUTS + 2, _HIDDEN))
+        centre, prior = 0 * start, _FRESH_PRIOR
+    batches = random.integers(len(truth), size=(steps, _BATCH))
+    pull = prior / len(truth)
+    weights = _adam(lambda w, cases: gradient(w, cases) + pull * (w - centre), start, batches)
+    first, second = weights[:-1], weights[-1]
     hidden = first[:-1] / spread[:, None]
     return Judge(linear, hidden, first[-1] - mean @ hidden, second)
 
@@ -203,17 +209,14 @@ def _cross_entropy(logits: Doubles, truth: Indexes) -> tuple[float, Doubles]:
     return float(cost), errors
 
 
-def _minimize(
-    loss: Callable[[Doubles], tuple[float, Doubles]],
-    start: Doubles,
-    centre: Doubles,
-    prior: float,
-    steps: int,
-) -> Doubles:
-    def penalised(weights: Doubles) -> tuple[float, Doubles]:
-        (cost, gradient), away = loss(weights), weights - centre
-        return cost + prior * float(away @ away) / 2, gradient + prior * away
-
-    options = {"maxiter": steps, "maxcor": 30}
-    best: Doubles = minimize(penalised, start, jac=True, method="L-BFGS-B", options=options).x
-    return best
+def _adam(
+    gradient: Callable[[np.ndarray, Indexes], np.ndarray], start: Doubles, batches: Indexes
+) -> np.ndarray:
+    """The rate falls evenly to nothing, so the last batches leave no noise."""
+    weights, mean, square = start.copy(), 0 * start, 0 * start
+    for step, cases in enumerate(batches, 1):
+        slope = gradient(weights.astype(np.float32), cases)
+        mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
+        rate = _RATE * (1 - step / len(batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        weights -= rate * mean / (np.sqrt(square) + 1e-8)
+    return weights

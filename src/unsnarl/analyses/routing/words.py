@@ -5,7 +5,7 @@ import numpy as np
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 from unsnarl.analyses.routing.terms import TERMS, Terms
 
-KINDS = ("naive bayes", "votes", "telling terms", "most telling terms", "length")
+KINDS = ("naive bayes", "plain bayes", "votes", "telling terms", "most telling terms", "length")
 #: Every channel is taken to have this many terms more, so that a few cannot speak for it.
 _PRIOR_SIZE = 40.0
 
@@ -59,11 +59,18 @@ class WordCounts:
         likelihoods = shares * (count * (totals + 0.3) / (2 + 0.05 * totals))
         likelihoods += 1
         bayes = weighted @ np.log(likelihoods, out=likelihoods)
+        # Without the weights, common words count too: they carry a channel's manner.
+        plain = (
+            present
+            @ likelihoods
+            / np.sqrt(np.bincount(terms.rows, rarity > 0, terms.texts) + 3)[:, None]
+        )
         votes = weighted @ shares
         telling = present @ np.square(shares, out=shares)
         most_telling = present @ np.square(shares, out=shares)
         return [
             bayes,
+            plain,
             np.log(votes + 0.01 / count),
             np.log(telling + 0.003),
             np.log(most_telling + 0.0001),

@@ -30,7 +30,7 @@ class Division(NamedTuple):
 
 
 def divide(vectors: Floats) -> Division:
-    """The best cut in two. Any cloud can be cut, so it is measured on points that did not set it."""
+    """The best cut in two. Any cloud can be cut, so each point is placed by the others alone."""
     centred = vectors - vectors.mean(axis=0)
     sides = _two_means(centred)
     signed = centred * np.where(sides, 1, -1)[:, None]

@@ -50,7 +50,7 @@ class ChannelHealth(Struct, frozen=True):
 
 
 class Overlap(Struct, frozen=True):
-    """Two channels that could be merged, with the share of each one's openers that fit the other."""
+    """Two channels that could be merged, and the share of each's openers that fit the other."""
 
     channels: tuple[str, str]
     shares: tuple[float, float]

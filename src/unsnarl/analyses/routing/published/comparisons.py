@@ -86,7 +86,9 @@ class Density(Refitted):
         identity = np.eye(len(pooled))
         shared = (1 - _OWN_COVARIANCE) * (pooled + identity / len(pooled)) / 2
         whitenings = [
-            solve_triangular(np.linalg.cholesky(_OWN_COVARIANCE * own + shared), identity, lower=True)
+            solve_triangular(
+                np.linalg.cholesky(_OWN_COVARIANCE * own + shared), identity, lower=True
+            )
             for own in covariances
         ]
         means = [group.mean(axis=0) for group in groups]
@@ -125,11 +127,14 @@ class Subword(Refitted):
         return _classifier(items, channels, embed, LogisticRegression(C=10, max_iter=300))
 
 
-def _log_densities(means: list[Doubles], whitenings: list[Doubles], items: Sequence[Item]) -> Doubles:
+def _log_densities(
+    means: list[Doubles], whitenings: list[Doubles], items: Sequence[Item]
+) -> Doubles:
     vectors = vectors_of(items)
     return np.column_stack(
         [
-            np.log(whitening.diagonal()).sum() - np.square((vectors - mean) @ whitening.T).sum(1) / 2
+            np.log(whitening.diagonal()).sum()
+            - np.square((vectors - mean) @ whitening.T).sum(1) / 2
             for mean, whitening in zip(means, whitenings, strict=True)
         ]
     )

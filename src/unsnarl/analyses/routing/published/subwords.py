@@ -60,7 +60,9 @@ class SubwordVectors:
         kept = random.random(len(tokens)) ** 2 * shares[tokens] < _COMMON / 3
         tokens, rows = tokens[kept], rows[kept]
         steps = min(_PAIRS_A_TOKEN * len(tokens) // _BATCH, _MOST_STEPS)
-        noise = random.choice(len(words), (steps, _SHARED_NEGATIVES), p=shares**0.75 / (shares**0.75).sum())
+        noise = random.choice(
+            len(words), (steps, _SHARED_NEGATIVES), p=shares**0.75 / (shares**0.75).sum()
+        )
         contexts = np.zeros((len(words), _WIDTH), np.float32)
         inputs, outputs = _AdaGrad(self._table), _AdaGrad(contexts)
         for negatives in noise:
@@ -77,14 +79,18 @@ class SubwordVectors:
             inputs.step(cells.col, cells.row, cells.data, errors)
             targets = np.concatenate([neighbours, negatives])
             gradients = np.concatenate([pull * vectors, push.T @ vectors])
-            outputs.step(targets, np.arange(len(targets)), np.ones(len(targets), np.float32), gradients)
+            outputs.step(
+                targets, np.arange(len(targets)), np.ones(len(targets), np.float32), gradients
+            )
 
 
 class _AdaGrad:
     def __init__(self, table: np.ndarray) -> None:
         self._table, self._squares = table, np.full(len(table), 1e-6, np.float32)
 
-    def step(self, rows: Indexes, sources: Indexes, weights: np.ndarray, errors: np.ndarray) -> None:
+    def step(
+        self, rows: Indexes, sources: Indexes, weights: np.ndarray, errors: np.ndarray
+    ) -> None:
         """Each of `rows` takes its weight's share of the error at its source."""
         used, places = np.unique(rows, return_inverse=True)
         gradient = csr_array((weights, (places, sources)), (len(used), len(errors))) @ errors

@@ -24,9 +24,11 @@ CURVES = "curves.json"
 _MOST_LEARNED, _MOST_TRIED = 100_000, 1000
 _SIZES = (10, 30, 60, 100, 180, 300, 500)
 _THRESHOLDS = np.linspace(0, 0.1, 201)
-#: The published methods look at the text alone.
+#: The published methods look at the text alone. Between refits they are out of date, and would
+#: teach the calibration to distrust them.
 _PLAIN = Settings(
     half_life=None,
+    adapt_weights=False,
     share_weight=0,
     activity_weight=0,
     echo_weight=0,
@@ -55,7 +57,9 @@ def train_wmd(job: Job[Workspace]) -> Trained:
         size: wmd.distances(messages, [wmd.bag_of(counts[c], size) for c in range(len(counts))])
         for size in sizes
     }
-    accuracy = {size: float((table.argmin(axis=1) == truth).mean()) for size, table in tables.items()}
+    accuracy = {
+        size: float((table.argmin(axis=1) == truth).mean()) for size, table in tables.items()
+    }
     size = max(sizes, key=accuracy.__getitem__)
     flagged, missed = generic_curves(tables[size], truth)
     threshold = float(_THRESHOLDS[np.abs(flagged - missed).argmin()])
@@ -131,7 +135,9 @@ def _sharpness(logits: Doubles, truth: Indexes) -> float:
     """The factor that turns scores into the best-calibrated log-odds."""
 
     def loss(power: float) -> float:
-        return -float(log_softmax(np.exp(power) * logits, axis=1)[np.arange(len(truth)), truth].mean())
+        return -float(
+            log_softmax(np.exp(power) * logits, axis=1)[np.arange(len(truth)), truth].mean()
+        )
 
     return round(float(np.exp(minimize_scalar(loss, bounds=(-5, 6)).x)), 3)
 

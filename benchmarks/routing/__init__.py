@@ -1,0 +1,1 @@
+"""Every figure and plot in docs/routing.md."""

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from unsnarl.report import render
-from unsnarl.types import Analyzed, Link, Message, Receipt
+from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
@@ -143,3 +143,18 @@ def test_every_view_copes_with_next_to_nothing(open_report, count, expected):
 def test_a_report_past_its_limit_says_what_it_left_out(open_report):
     page = open_report(chat(), max_messages=3)
     expect(page.locator(".notice")).to_contain_text("6 messages, with the 3 oldest conversations")
+
+
+def test_channel_health_shows_a_misplaced_opener_and_its_reason_as_text(open_report):
+    scores = {"help": 0.1, HOSTILE: 0.9}
+    reason = Reason(("ntfs", HOSTILE), (Precedent("6", HOSTILE, HOSTILE),))
+    routes = {"0": Route(scores, HOSTILE, reason)}
+    page = open_report(
+        Analyzed(r.message, (*r.annotations, routes.get(r.id, Route(scores, left_alone="unsure"))))
+        for r in chat()
+    )
+    visit(page, "channels")
+    expect(page.locator(".confusion tbody tr")).to_have_count(2)
+    expect(page.locator(".misplaced .chip")).to_have_text(["ntfs", HOSTILE])
+    page.locator(".misplaced .asked").click()
+    expect(page.locator(".reader")).to_contain_text("Mount an NTFS drive")

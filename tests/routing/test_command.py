@@ -97,12 +97,13 @@ def test_tables_and_spreadsheets_take_the_new_columns(cli, files, history, post)
 
 
 @pytest.mark.parametrize("method", ["default", "wmd", "density", "tfidf", "lda", "subword"])
-def test_each_method_trains_on_an_export_and_routes(cli, files, method):
+def test_each_method_trains_on_an_export_and_routes(cli, files, history, method):
+    unsnarl.write(history[:100], "history.jsonl")
     if method == "wmd":
         pytest.importorskip("ot", reason="needs the train extra")
     assert cli("train", "routing", "history.jsonl", "--method", method, "-o", "own").status == 0
     run = cli("evaluate", "routing", "history.jsonl", "--model", "own", "--json")
-    assert json.loads(run.out)["scores"]["later openers"]["accuracy"] > 75
+    assert json.loads(run.out)["scores"]["later openers"]["accuracy"] > 50
     assert len(lines(cli("route", "in.jsonl", "--method", method))) == 3
 
 

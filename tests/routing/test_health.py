@@ -37,12 +37,12 @@ def test_a_channel_that_changes_its_subject_drifts_and_divides(history, post):
 
 
 def test_two_real_channels_joined_are_split_and_single_ones_are_not(data):
-    joined = {"scuba": "both", "corgi": "both"}
+    joined = {"scuba": "both", "rugbyunion": "both"}
     posts = unsnarl.read(data / "routing/reddit5/train.jsonl.gz")
     _, channels = health_of(replace(m, channel=joined.get(m.channel, m.channel)) for m in posts)
     assert [name for name, channel in channels.items() if channel.topics] == ["both"]
     words = [set(topic.words) for topic in channels["both"].topics]
-    assert sorted(("corgi" in own, "diving" in own or "dive" in own) for own in words) == [
+    assert sorted(("rugby" in own, "diving" in own or "dive" in own) for own in words) == [
         (False, True),
         (True, False),
     ]

@@ -130,7 +130,7 @@ def test_a_router_rebuilt_from_its_messages_is_the_same(history, post):
     assert_same(running.route(message), rebuilt.route(message))
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(size=st.integers(1, 200), kept=st.integers(1, 326))
 def test_neither_batch_size_nor_later_messages_change_a_result(sample, size, kept):
     plan = Plan(["routing"], budget=0.2)

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -13,7 +13,14 @@ import msgspec
 from msgspec.structs import replace
 
 import unsnarl
-from benchmarks.routing.replay import SETS, Replay, default_replay, replay, wmd_on_a_hundred, workspace
+from benchmarks.routing.replay import (
+    SETS,
+    Replay,
+    default_replay,
+    replay,
+    wmd_on_a_hundred,
+    workspace,
+)
 from benchmarks.threads import ONE_CORE, table
 from training import DATA
 from unsnarl import Analyzed, Link, Message, Route

@@ -77,5 +77,7 @@ def default_replay(name: str) -> Replay:
 def wmd_on_a_hundred() -> tuple[Doubles, Indexes]:
     """Probabilities and true columns for every 50th post, since each takes 100 distances."""
     history, later, *_ = thinned(workspace("reddit100"), 50)
-    scores = [result.channel_scores for result in unsnarl.route(later, history=history, method="wmd")]
+    scores = [
+        result.channel_scores for result in unsnarl.route(later, history=history, method="wmd")
+    ]
     return metrics.as_table(scores, [message.channel for message in later])

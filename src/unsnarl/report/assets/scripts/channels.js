@@ -156,7 +156,7 @@ function confusionRow(channel, row, columns) {
     return el(selector, { title, "--share": share }, share >= 0.005 && Math.round(100 * share));
   };
   const heading = el("th", { scope: "row" }, `${row + 1} `, namedChannel(channel.name));
-  return el("tr", {}, heading, columns.map(cell));
+  return el("tr", {}, heading, el("td.size", {}, number(openers)), columns.map(cell));
 }
 
 function confusionCard(channels) {
@@ -164,10 +164,11 @@ function confusionCard(channels) {
   const shown = scored.slice(0, MATRIX_CHANNELS);
   if (shown.length < 2) return null;
   const column = ({ name }, index) => el("th", { scope: "col", title: `#${name}` }, index + 1);
+  const headings = ["Posted in", "Openers"].map((name) => el("th", { scope: "col" }, name));
   const matrix = el(
     "table.confusion",
     {},
-    el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Posted in"), shown.map(column))),
+    el("thead", {}, el("tr", {}, headings, shown.map(column))),
     el(
       "tbody",
       {},

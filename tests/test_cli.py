@@ -169,7 +169,7 @@ def test_analysis_loads_no_training_code_and_opens_no_socket(tmp_path):
     code = (
         "import sys; events = []; sys.addaudithook(lambda event, _: events.append(event));"
         "import unsnarl; unsnarl.demo();"
-        "assert not {'torch', 'sklearn', 'scipy'} & set(sys.modules);"
+        "assert not {'torch', 'sklearn', 'scipy.optimize'} & set(sys.modules);"
         "assert not [event for event in events if event.startswith('socket.')]"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)

@@ -7,12 +7,13 @@ if TYPE_CHECKING:
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.reading import read
+    from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights import conversations, questions
+    from unsnarl.insights import arguments, conversations, questions
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt
+    from unsnarl.types import Analyzed, Link, Message, Receipt, Stance
 
 __all__ = [
     "Analyzed",
@@ -20,14 +21,17 @@ __all__ = [
     "Message",
     "Plan",
     "Receipt",
+    "Stance",
     "UnsnarlError",
     "analyze",
+    "arguments",
     "bundled_models",
     "conversations",
     "demo",
     "evaluate",
     "questions",
     "read",
+    "stance",
     "threads",
     "train",
     "write",
@@ -38,12 +42,13 @@ _HOMES = {
     "api.analysis": ("analyze", "demo", "threads"),
     "api.learning": ("evaluate", "train"),
     "api.reading": ("read",),
+    "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights": ("conversations", "questions"),
+    "insights": ("arguments", "conversations", "questions"),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt"),
+    "types": ("Analyzed", "Link", "Message", "Receipt", "Stance"),
 }
 
 

@@ -55,6 +55,14 @@ class Link(Annotation, frozen=True):
     parent_source: Literal["recorded", "inferred"]
 
 
+class Stance(Annotation, frozen=True):
+    """The side that a reply takes on its parent. Both fields are None for deleted text."""
+
+    stance: Literal["attack", "support", "neutral", "unsure"] | None
+    #: The probabilities of attack, support and neutral.
+    stance_scores: dict[str, float] | None
+
+
 _A = TypeVar("_A", bound=Annotation)
 
 

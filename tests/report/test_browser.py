@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from unsnarl.report import render
-from unsnarl.types import Analyzed, Link, Message, Receipt
+from unsnarl.types import Analyzed, Link, Message, Receipt, Stance
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
@@ -18,7 +18,7 @@ OFFLINE = [
 ]
 HOSTILE = '</script><img src="missing.png" onerror="document.title=1"><!--'
 FORMULA = '=HYPERLINK("x") how do I total a spreadsheet column?'
-VIEWS = ("overview", "conversations", "log", "questions", "receipt")
+VIEWS = ("overview", "conversations", "log", "questions", "arguments", "receipt")
 
 
 def chat():
@@ -143,3 +143,28 @@ def test_every_view_copes_with_next_to_nothing(open_report, count, expected):
 def test_a_report_past_its_limit_says_what_it_left_out(open_report):
     page = open_report(chat(), max_messages=3)
     expect(page.locator(".notice")).to_contain_text("6 messages, with the 3 oldest conversations")
+
+
+def test_a_dispute_opens_as_an_argument_tree(open_report):
+    rows = [
+        ("0", "ada", "How do I mount an NTFS drive?", "neutral"),
+        ("0", "bo", "reinstall the kernel", "neutral"),
+        ("0", "cy", "install ntfs-3g", "neutral"),
+        ("1", "cy", HOSTILE, "attack"),
+        ("3", "bo", "it is not", "attack"),
+        ("2", "ada", "that worked", "support"),
+        ("0", "di", "lunch, anyone", "unsure"),
+    ]
+    page = open_report(
+        Analyzed(
+            Message(id=str(number), author=author, text=text),
+            (Link(parent, "0", 1.0, 1.0, "recorded"), Stance(stance, {stance: 0.9})),
+        )
+        for number, (parent, author, text, stance) in enumerate(rows)
+    )
+    page.click("#tab-arguments")
+    expect(page.locator(".question")).to_contain_text(["install ntfs-3g"])
+    page.click("a.item:has-text('2 attacks, 1 support')")
+    in_tree_order = [rows[number][2] for number in (0, 1, 3, 4, 2, 5)]
+    expect(page.locator(".argument[open] .edge")).to_contain_text(in_tree_order)
+    expect(page.locator(".message:has-text('Confirmed answer')")).to_contain_text("ntfs-3g")

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, learning
+from unsnarl.cli import chat, collect, learning, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -20,6 +20,7 @@ app = App(
 _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
+    stance.stance,
     chat.convert,
     chat.demo,
     learning.train,
@@ -28,6 +29,7 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(collect.collect)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

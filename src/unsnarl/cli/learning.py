@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from unsnarl.cli.display import say, show_receipt
 from unsnarl.cli.options import Live, Models, Reading
 
-Task = Annotated[str, Parameter(help="The analysis: threads.")]
+Task = Annotated[str, Parameter(help="The analysis: threads or stance.")]
 Data = Annotated[
     Path, Parameter(help="A public corpus, your own labels, or an export with recorded replies.")
 ]

@@ -79,7 +79,7 @@ class Models:
     model: str | None = None
     """A bundled model's name, or a folder written by train."""
     method: str | None = None
-    """A published method in place of the default: elsner or elsner-bert."""
+    """A published method in place of the default: elsner or elsner-bert; for stance, features."""
     encoder: str | None = None
     """A transformer, on the Hugging Face hub or in a folder, in place of the bundled encoder."""
 

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from unsnarl.insights import Conversation, Ledger, conversations
-from unsnarl.types import Analyzed, Link, Receipt
+from unsnarl.insights import Argument, Ledger, arguments
+from unsnarl.insights.sides import side_of
+from unsnarl.types import Analyzed, Link, Receipt, Stance
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -80,9 +81,9 @@ def contents(
 ) -> dict[str, Any]:
     """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
     latest, ledger, total = _Latest(max_messages), Ledger(), 0
-    for conversation in conversations(ledger.watch(results)):
-        total += len(conversation.messages)
-        latest.add(_entry(conversation, max_messages))
+    for argument in arguments(results, ledger):
+        total += len(argument.conversation.messages)
+        latest.add(_entry(argument, max_messages))
     entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
     channels: dict[str | None, int] = defaultdict(count().__next__)
     people: dict[str | None, int] = defaultdict(count().__next__)
@@ -120,13 +121,19 @@ def _account(receipt: Receipt) -> dict[str, Any]:
     return asdict(receipt) | {"sources": sources}
 
 
-def _entry(conversation: Conversation, max_messages: int) -> _Entry:
+def _entry(argument: Argument, max_messages: int) -> _Entry:
+    conversation = argument.conversation
     ids = (result.message.id for result in conversation.messages)
     places = dict(zip(ids, conversation.positions, strict=True))
+    confirms = {
+        reply.message.id: {"confirms": (places[question.message.id], by_asker)}
+        for question, _, reply, by_asker in argument.confirmations
+    }
     rows: list[_Row] = []
     characters = 0
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
+        row.more.update(confirms.get(row.id, {}))
         if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
             break
         rows.append(row)
@@ -145,6 +152,7 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "attachments": message.attachments,
         "bot": message.bot,
         "system": message.system,
+        "side": _side(result),
         "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
     }
     return _Row(
@@ -158,3 +166,10 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         thread_score=round(100 * link.thread_score) if inferred else None,
         more={name: value for name, value in more.items() if value},
     )
+
+
+def _side(result: Analyzed) -> tuple[str, int] | None:
+    """Attack or support, with its percentage."""
+    if (side := side_of(result)) and (scores := result.get(Stance).stance_scores):
+        return side, round(100 * scores[side])
+    return None

@@ -12,7 +12,7 @@ from typing import TextIO
 from unsnarl.report.contents import MAX_MESSAGES, contents
 from unsnarl.types import Analyzed, Receipt
 
-_STYLES = ("theme", "layout", "widgets", "messages", "charts", "log")
+_STYLES = ("theme", "layout", "widgets", "messages", "charts", "log", "stance")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 # Markup could end the data's element, and half an emoji cannot be written as UTF-8.

@@ -4,6 +4,7 @@
 // node is on the page, and again in place of a redraw when only settings in `updates` change.
 
 import { openArchive } from "./archive.js";
+import { argumentsView } from "./arguments.js";
 import { setUpKeys, setUpTheme } from "./controls.js";
 import { conversationsView } from "./conversations.js";
 import { byId, el } from "./dom.js";
@@ -23,6 +24,7 @@ const VIEWS = {
   conversations: { label: "Conversations", draw: conversationsView },
   log: { label: "Log", draw: logView },
   questions: { label: "Questions", draw: questionsView },
+  arguments: { label: "Arguments", draw: argumentsView },
   receipt: { label: "Receipt", draw: receiptView },
 };
 

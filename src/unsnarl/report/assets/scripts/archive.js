@@ -30,6 +30,7 @@ export function openArchive(data) {
       messageAt.set(position, message);
       return Object.assign(message, { parent, parentScore, threadScore }, more);
     });
+    conversation.confirmations = [];
     [conversation.start, conversation.end] = timeSpan(conversation.messages);
     conversation.system = conversation.messages.every((message) => message.system);
     return conversation;
@@ -41,6 +42,12 @@ export function openArchive(data) {
     asked.question = { ...record, asked, answer: messageAt.get(record.answer) ?? null };
     asked.conversation.questions.push(asked.question);
     if (asked.question.answer) asked.question.answer.isAnswer = true;
+  }
+  for (const reply of messageAt.values()) {
+    if (!reply.confirms) continue;
+    const [question, byAsker] = [messageAt.get(reply.confirms[0]), reply.confirms[1]];
+    reply.conversation.confirmations.push({ question, answer: reply.parent, reply, byAsker });
+    reply.parent.verdict = byAsker ? "Confirmed answer" : "Seconded answer";
   }
   assignHues(conversations);
   const sources = (data.receipt?.sources ?? []).map(([name]) => name);

@@ -4,6 +4,7 @@ import { el, isolated } from "./dom.js";
 import { counted, day, duration, excerpt, moment, number, personName } from "./format.js";
 import { fullMessage } from "./message.js";
 import { highlighted } from "./richtext.js";
+import { argumentTree } from "./stance.js";
 import { changed, go, messageAddress } from "./state.js";
 import {
   STATUS_NAMES,
@@ -60,7 +61,7 @@ export function conversationItem(conversation, pattern, addressOf = messageAddre
   return el("li", {}, link);
 }
 
-function reader(message, pattern) {
+function reader(message, pattern, showsTree) {
   const { title, channel, messages, start, end } = message.conversation;
   const people = new Set(messages.map(({ author }) => author).filter(({ name }) => name !== null));
   const draw = (each, index) => fullMessage(each, messages[index - 1], pattern);
@@ -79,6 +80,7 @@ function reader(message, pattern) {
         el("a", { href: `#view=log&at=${message.position}` }, "Show in the log"),
       ),
     ),
+    argumentTree(message.conversation, showsTree) ?? "",
     ...longList("ol.messages", messages, draw, 200, messages.indexOf(message)),
   ];
 }
@@ -122,7 +124,7 @@ export function conversationsView({ archive, conversations, state, pattern }) {
     const { conversation } = message;
     const previous = item;
     node.classList.toggle("reading", Boolean(chosen(current)));
-    pane.replaceChildren(...reader(message, pattern));
+    pane.replaceChildren(...reader(message, pattern, Boolean(current.tree)));
     pane.scrollTop = 0;
     item?.removeAttribute("aria-current");
     item = list.querySelector(`[data-conversation="${conversation.index}"]`);
@@ -138,5 +140,5 @@ export function conversationsView({ archive, conversations, state, pattern }) {
     if (document.activeElement === document.body) target.focus();
   }
 
-  return { node, update, updates: ["at"] };
+  return { node, update, updates: ["at", "tree"] };
 }

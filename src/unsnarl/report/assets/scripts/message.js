@@ -5,6 +5,7 @@ import { el, isolated, webLink } from "./dom.js";
 import { emojiNamed } from "./emoji.js";
 import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
 import { highlighted, richText } from "./richtext.js";
+import { stanceBadge } from "./stance.js";
 import { messageAddress } from "./state.js";
 import { statusBadge } from "./widgets.js";
 
@@ -93,6 +94,8 @@ export function fullMessage(message, previous, pattern) {
     timeLabel(message),
     message.question && statusBadge(message.question),
     message.isAnswer && el("span.badge.answered", {}, "First answer"),
+    message.verdict && el("span.badge.solved", {}, message.verdict),
+    stanceBadge(message),
     el("span.provenance", {}, linkLabel(message), originalLink(message)),
   );
   return el(

@@ -1,0 +1,1 @@
+"""Whether a reply attacks its parent, supports it, or does neither."""

@@ -1,0 +1,125 @@
+"""Trains the student from nothing, on labels or on a teacher's scores."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+
+from unsnarl.analyses.stance import inputs
+from unsnarl.analyses.stance.batches import batches
+from unsnarl.analyses.stance.network import Network
+from unsnarl.analyses.stance.pairs import LABELS, Probabilities
+from unsnarl.analyses.stance.student import Student
+from unsnarl.analyses.stance.voice import Exchange
+from unsnarl.errors import needs_extra
+from unsnarl.text.encoder import Encoder, Floats
+from unsnarl.text.tokens import Text
+
+with needs_extra("train", "Training stance from scratch"):
+    import torch
+
+_log = logging.getLogger(__name__)
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    epochs: Positive = 4
+    learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
+    batch_tokens: Positive = 1600
+    words: Positive = 30_000
+    dimensions: Positive = 64
+    filters: Positive = 80
+    hidden: Positive = 64
+    dropout: Share = 0.2
+    #: The share of words hidden in training, so that no single one is leant on.
+    word_dropout: Share = 0.06
+    #: How far rare labels are raised: see `balance.pair_weights`.
+    balance: float = 0.5
+    seed: int = 0
+
+
+def fit(
+    exchanges: Sequence[Exchange],
+    targets: Probabilities,
+    encoder: Encoder,
+    settings: Settings,
+) -> Student:
+    """A row of `targets` that sums to more than 1 counts for more than one pair."""
+    torch.manual_seed(settings.seed)
+    rng = random.Random(settings.seed)
+    order = rng.sample(range(len(exchanges)), len(exchanges))
+    vocabulary = _vocabulary(exchanges, settings.words)
+    data = inputs.Inputs([exchanges[row] for row in order], vocabulary)
+    wanted = torch.tensor(targets[order]).float()
+    epoch = [(rows, data[rows]) for rows in batches(data.lengths, settings.batch_tokens)]
+
+    words = _Words(encoder.encode([Text(word, [word]) for word in vocabulary]), settings)
+    weights = _initial_weights(settings)
+    network = Network(weights, torch, words, torch.nn.Dropout(settings.dropout))
+    optimizer = torch.optim.AdamW(
+        [*weights.values(), *words.parameters()], settings.learning_rate, fused=True
+    )
+    steps = settings.epochs * len(epoch)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (0.03 * steps), 1 - step / steps)
+    )
+    for number in range(1, settings.epochs + 1):
+        total = 0.0
+        for rows, batch in rng.sample(epoch, len(epoch)):
+            logits = network.logits(network.hidden(inputs.Batch(*map(torch.from_numpy, batch))))
+            # A sum, not a mean: a batch of short replies holds more of them.
+            loss = -(wanted[rows] * logits.log_softmax(1)).sum()
+            (loss * len(epoch) / len(order)).backward()
+            optimizer.step()
+            schedule.step()
+            optimizer.zero_grad()
+            total += loss.item()
+        _log.info("Epoch %d of %d: loss %.3f", number, settings.epochs, total / len(order))
+    vectors = words.eval()(torch.arange(len(vocabulary))).detach().numpy()
+    return Student(vocabulary, vectors, {name: w.detach().numpy() for name, w in weights.items()})
+
+
+class _Words(torch.nn.Module):
+    """A word's vector is a projection of the encoder's, plus a correction that starts at zero.
+
+    So a word seen only a few times still behaves like the words that it resembles.
+    """
+
+    def __init__(self, encoded: Floats, settings: Settings) -> None:
+        super().__init__()
+        self._encoded, self._dropout = torch.from_numpy(encoded), settings.word_dropout
+        self._encoded[: len(inputs.MARKERS)] = 0
+        self.projection = torch.nn.Parameter(torch.randn(encoded.shape[1], settings.dimensions) / 3)
+        self.corrections = torch.nn.Embedding(len(encoded), settings.dimensions)
+        torch.nn.init.zeros_(self.corrections.weight[len(inputs.MARKERS) :])
+
+    def forward(self, words: torch.Tensor) -> torch.Tensor:
+        if self.training:
+            hidden = (torch.rand(words.shape) < self._dropout) & (words >= len(inputs.MARKERS))
+            words = words.masked_fill(hidden, inputs.UNKNOWN)
+        vectors: torch.Tensor = self._encoded[words] @ self.projection + self.corrections(words)
+        return vectors
+
+
+def _vocabulary(exchanges: Sequence[Exchange], size: int) -> dict[str, int]:
+    counts = Counter(word for each in exchanges for word in dict.fromkeys(each.words.tokens))
+    common = [word for word, count in counts.most_common(size) if count > 2]
+    return {word: number for number, word in enumerate([*inputs.MARKERS, *common])}
+
+
+def _initial_weights(settings: Settings) -> dict[str, torch.Tensor]:
+    width, filters, hidden = settings.dimensions, settings.filters, settings.hidden
+    shapes = {
+        "phrases": (3 * width, filters),
+        "clauses": (3 * filters, filters),
+        "parent": ((inputs.PARENT_OPENING + 2) * width + len(inputs.FACTS), hidden // 2),
+        "hidden": (3 * filters + hidden // 2 + len(inputs.FACTS), hidden),
+        "output": (hidden, len(LABELS)),
+    }
+    weights = {name: torch.randn(shape) / shape[0] ** 0.5 for name, shape in shapes.items()}
+    weights |= {f"{name}_bias": torch.zeros(shape[1]) for name, shape in shapes.items()}
+    return {name: weight.requires_grad_() for name, weight in weights.items()}

@@ -1,0 +1,32 @@
+"""The methods that `--method` chooses from."""
+
+from unsnarl.analyses.contract import Method, Setup
+from unsnarl.analyses.stance.judge import Judge
+from unsnarl.analyses.stance.student import Student
+from unsnarl.analyses.stance.teacher import Teacher
+
+_HERE = "unsnarl.analyses.stance"
+
+
+def _student(setup: Setup) -> Judge:
+    return Judge(Student.load(setup.model).score, setup)
+
+
+def _teacher(setup: Setup) -> Judge:
+    return Judge(Teacher.load(setup.model).score, setup)
+
+
+def _published(setup: Setup) -> Judge:
+    from unsnarl.analyses.stance.published.classifier import Classifier
+
+    return Judge(Classifier.load(setup.model, setup.encoder).score, setup)
+
+
+DEFAULT = Method(_student, f"{_HERE}.train:train", bundled="stance", shares_encoder=False)
+TRANSFORMER = Method(
+    _teacher,
+    f"{_HERE}.train:train_teacher",
+    encoder="cross-encoder/nli-deberta-v3-xsmall",
+    shares_encoder=False,
+)
+FEATURES = Method(_published, f"{_HERE}.published.train:train", shares_encoder=False)

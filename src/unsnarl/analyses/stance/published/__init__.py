@@ -1,0 +1,1 @@
+"""The method of Guadalupe Romero and Lucas Garay: weak labels, word lists and six classifiers."""

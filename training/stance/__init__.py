@@ -1,0 +1,1 @@
+"""Rebuilds the bundled stance model: `python -m training.stance`."""

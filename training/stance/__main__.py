@@ -1,0 +1,75 @@
+"""Teacher, then student, then calibration. About 35 minutes on one core with fast bfloat16."""
+
+import argparse
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+import unsnarl
+from training import DATA
+from training.stance import corpus, phrasebook, teaching
+from unsnarl.analyses.stance import fit_student, train
+from unsnarl.analyses.stance.balance import pair_weights
+from unsnarl.analyses.stance.pairs import Pair, one_hot, softmax
+from unsnarl.analyses.stance.student import Student
+from unsnarl.analyses.stance.voice import exchange
+from unsnarl.models import BUNDLED, save_model
+from unsnarl.text.encoder import static_encoder
+
+SETTINGS = fit_student.Settings(epochs=4)
+#: How much of a labelled pair's target is its label. The rest is the teacher's opinion.
+LABEL_SHARE = 0.5
+#: Chat is what the model is for, and its labelled pairs are few.
+CHAT_REPEATS = 3
+STOCK_PAIRS = 7000
+
+
+def fit(settings: fit_student.Settings = SETTINGS) -> Student:
+    pairs, targets = [], []
+    for labelled in [corpus.forums(), *[corpus.chat_labels()] * CHAT_REPEATS]:
+        labels = one_hot(labelled) * pair_weights(labelled, settings.balance)[:, None]
+        pairs += labelled
+        targets.append(LABEL_SHARE * labels + (1 - LABEL_SHARE) * teaching.scores(labelled))
+    stock, unlabelled = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS), corpus.unlabelled()
+    pairs += stock + unlabelled
+    targets += [0.94 * one_hot(stock) + 0.02, teaching.scores(unlabelled)]
+    exchanges = [exchange(pair.parent, pair.reply) for pair in pairs]
+    return fit_student.fit(exchanges, np.concatenate(targets), static_encoder(), settings)
+
+
+def calibrated(student: Student, pairs: Sequence[Pair]) -> Student:
+    """Temperature scaling, which changes no pair's best label. Each set counts the same."""
+    logs = np.log(student.score([exchange(pair.parent, pair.reply) for pair in pairs]))
+    _, sets, sizes = np.unique([p.source for p in pairs], return_inverse=True, return_counts=True)
+    wanted = one_hot(pairs) / sizes[sets, None]
+    best = minimize_scalar(lambda s: -(wanted * np.log(softmax(s * logs))).sum(), bounds=(0.3, 3))
+    scaled = {name: student.weights[name] * float(best.x) for name in ("output", "output_bias")}
+    return replace(student, weights=student.weights | scaled)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, default=BUNDLED / "stance")
+    folder = parser.parse_args().output
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+
+    student = calibrated(fit(), corpus.forums("dev") + corpus.chat_labels(held_out=True))
+    credits = corpus.CREDITS | teaching.CREDIT
+    config = msgspec.structs.asdict(SETTINGS)
+    manifest = train.student_manifest(train.DESCRIPTION, config, static_encoder(), credits)
+    save_model(folder, manifest, student.files())
+    scores = {}
+    for name in (*corpus.FORUMS, "chat-irc"):
+        scores |= unsnarl.evaluate("stance", DATA / "stance" / name, model=folder)
+    save_model(folder, msgspec.structs.replace(manifest, scores=scores), student.files())
+    for name, figures in scores.items():
+        print(name, *(f"{metric} {value:.1f}" for metric, value in figures.items()), sep="  ")
+
+
+if __name__ == "__main__":
+    main()

@@ -15,31 +15,32 @@ from training import DATA
 from training.stance import corpus, phrasebook, teaching
 from unsnarl.analyses.stance import fit_student, train
 from unsnarl.analyses.stance.balance import pair_weights
-from unsnarl.analyses.stance.pairs import Pair, one_hot, softmax
+from unsnarl.analyses.stance.pairs import Pair, Probabilities, one_hot, softmax
 from unsnarl.analyses.stance.student import Student
-from unsnarl.analyses.stance.voice import exchange
-from unsnarl.models import BUNDLED, save_model
+from unsnarl.analyses.stance.voice import Exchange, exchange
+from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
-SETTINGS = fit_student.Settings(epochs=4)
+SETTINGS = fit_student.Settings(epochs=4, batch_tokens=12_000, learning_rate=4e-3)
 #: How much of a labelled pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5
 #: Chat is what the model is for, and its labelled pairs are few.
-CHAT_REPEATS = 3
-STOCK_PAIRS = 7000
+FORUM_REPEATS, CHAT_REPEATS = 2, 4
+STOCK_PAIRS = 20_000
 
 
-def fit(settings: fit_student.Settings = SETTINGS) -> Student:
+def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
+    """Every pair that the student sees, and the scores that it should give."""
     pairs, targets = [], []
-    for labelled in [corpus.forums(), *[corpus.chat_labels()] * CHAT_REPEATS]:
-        labels = one_hot(labelled) * pair_weights(labelled, settings.balance)[:, None]
-        pairs += labelled
-        targets.append(LABEL_SHARE * labels + (1 - LABEL_SHARE) * teaching.scores(labelled))
+    for labelled, repeats in [(corpus.forums(), FORUM_REPEATS), (corpus.chat_labels(), CHAT_REPEATS)]:
+        labels = one_hot(labelled) * pair_weights(labelled, SETTINGS.balance)[:, None]
+        opinions = teaching.scores(teacher, labelled)
+        pairs += labelled * repeats
+        targets += [LABEL_SHARE * labels + (1 - LABEL_SHARE) * opinions] * repeats
     stock, unlabelled = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS), corpus.unlabelled()
     pairs += stock + unlabelled
-    targets += [0.94 * one_hot(stock) + 0.02, teaching.scores(unlabelled)]
-    exchanges = [exchange(pair.parent, pair.reply) for pair in pairs]
-    return fit_student.fit(exchanges, np.concatenate(targets), static_encoder(), settings)
+    targets += [0.94 * one_hot(stock) + 0.02, teaching.scores(teacher, unlabelled)]
+    return [exchange(pair.parent, pair.reply) for pair in pairs], np.concatenate(targets)
 
 
 def calibrated(student: Student, pairs: Sequence[Pair]) -> Student:
@@ -58,7 +59,8 @@ def main() -> None:
     folder = parser.parse_args().output
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
 
-    student = calibrated(fit(), corpus.forums("dev") + corpus.chat_labels(held_out=True))
+    student = fit_student.fit(*lesson(teaching.teacher()), static_encoder(), SETTINGS)
+    student = calibrated(student, corpus.forums("dev") + corpus.chat_labels(held_out=True))
     credits = corpus.CREDITS | teaching.CREDIT
     config = msgspec.structs.asdict(SETTINGS)
     manifest = train.student_manifest(train.DESCRIPTION, config, static_encoder(), credits)

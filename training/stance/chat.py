@@ -16,6 +16,7 @@ LABELS_FILE = Path(__file__).with_name("chat-labels.tsv")
 _LINE = re.compile(r"\[[^\]]+\] <([^>]+)> (.+)")
 _ADDRESSEE = re.compile(r"@?([\w|^`\[\]-]+)")
 _REACH = 12
+_UNLINKED_LINES = 1000
 
 
 @cache
@@ -31,7 +32,7 @@ def labelled() -> list[Pair]:
 
 
 def _ubuntu() -> Iterator[tuple[str, Pair]]:
-    """Pairs joined by a gold link in the training split."""
+    """The training split's gold links. Its other lines count where they name whom they answer."""
     files = _unpack("ubuntu-irc/train.tar.xz")
     for name in sorted(name for name in files if name.endswith(".annotation.txt")):
         log = name.removesuffix(".annotation.txt")
@@ -39,18 +40,27 @@ def _ubuntu() -> Iterator[tuple[str, Pair]]:
         for link in filter(None, files[name]):
             parent, reply = sorted(map(int, link.split()[:2]))
             yield from _pair(log, lines, parent, reply)
+        for reply, named in _answered(lines[:_UNLINKED_LINES]):
+            if named is not None:
+                yield from _pair(log, lines, named, reply)
 
 
 def _gitter() -> Iterator[tuple[str, Pair]]:
     """These logs have no links. A line answers the last by whom it names, or the one above."""
     for name, lines in sorted(_unpack("gitter/raw.tar.xz").items()):
-        said = [_LINE.match(line) for line in lines]
-        for reply, line in enumerate(said):
-            if line and reply:
-                named = _ADDRESSEE.match(line[2])
-                earlier = range(reply - 1, max(reply - _REACH, 0), -1)
-                by_name = (n for n in earlier if named and (m := said[n]) and m[1] == named[1])
-                yield from _pair(name.split("_")[0], lines, next(by_name, reply - 1), reply)
+        for reply, named in _answered(lines):
+            yield from _pair(name.split("_")[0], lines, named or reply - 1, reply)
+
+
+def _answered(lines: list[str]) -> Iterator[tuple[int, int | None]]:
+    """Each message's line, and the last line by whom it names."""
+    said = [_LINE.match(line) for line in lines]
+    for reply, line in enumerate(said):
+        if line and reply:
+            named = _ADDRESSEE.match(line[2])
+            earlier = range(reply - 1, max(reply - _REACH, 0), -1)
+            by_name = (n for n in earlier if named and (m := said[n]) and m[1] == named[1])
+            yield reply, next(by_name, None)
 
 
 def _pair(log: str, lines: list[str], parent: int, reply: int) -> Iterator[tuple[str, Pair]]:

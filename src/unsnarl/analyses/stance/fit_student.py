@@ -54,11 +54,15 @@ def fit(
     order = rng.sample(range(len(exchanges)), len(exchanges))
     vocabulary = _vocabulary(exchanges, settings.words)
     data = inputs.Inputs([exchanges[row] for row in order], vocabulary)
-    wanted = torch.tensor(targets[order]).float()
-    epoch = [(rows, data[rows]) for rows in batches(data.lengths, settings.batch_tokens)]
-
-    words = _Words(encoder.encode([Text(word, [word]) for word in vocabulary]), settings)
-    weights = _initial_weights(settings)
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        wanted = torch.tensor(targets[order]).float()
+        epoch = [
+            (wanted[rows], inputs.Batch(*map(torch.tensor, data[rows])))
+            for rows in batches(data.lengths, settings.batch_tokens)
+        ]
+        words = _Words(encoder.encode([Text(word, [word]) for word in vocabulary]), settings)
+        weights = _initial_weights(settings)
+        every_word = torch.arange(len(vocabulary))
     network = Network(weights, torch, words, torch.nn.Dropout(settings.dropout))
     optimizer = torch.optim.AdamW(
         [*weights.values(), *words.parameters()], settings.learning_rate, fused=True
@@ -68,19 +72,19 @@ def fit(
         optimizer, lambda step: min((step + 1) / (0.03 * steps), 1 - step / steps)
     )
     for number in range(1, settings.epochs + 1):
-        total = 0.0
-        for rows, batch in rng.sample(epoch, len(epoch)):
-            logits = network.logits(network.hidden(inputs.Batch(*map(torch.from_numpy, batch))))
+        total = wanted.new_zeros(())
+        for target, batch in rng.sample(epoch, len(epoch)):
+            logits = network.logits(network.hidden(batch))
             # A sum, not a mean: a batch of short replies holds more of them.
-            loss = -(wanted[rows] * logits.log_softmax(1)).sum()
+            loss = -(target * logits.log_softmax(1)).sum()
             (loss * len(epoch) / len(order)).backward()
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-            total += loss.item()
+            total += loss.detach()
         _log.info("Epoch %d of %d: loss %.3f", number, settings.epochs, total / len(order))
-    vectors = words.eval()(torch.arange(len(vocabulary))).detach().numpy()
-    return Student(vocabulary, vectors, {name: w.detach().numpy() for name, w in weights.items()})
+    fitted = {name: weight.numpy(force=True) for name, weight in weights.items()}
+    return Student(vocabulary, words.eval()(every_word).numpy(force=True), fitted)
 
 
 class _Words(torch.nn.Module):
@@ -91,7 +95,7 @@ class _Words(torch.nn.Module):
 
     def __init__(self, encoded: Floats, settings: Settings) -> None:
         super().__init__()
-        self._encoded, self._dropout = torch.from_numpy(encoded), settings.word_dropout
+        self._encoded, self._dropout = torch.tensor(encoded), settings.word_dropout
         self._encoded[: len(inputs.MARKERS)] = 0
         self.projection = torch.nn.Parameter(torch.randn(encoded.shape[1], settings.dimensions) / 3)
         self.corrections = torch.nn.Embedding(len(encoded), settings.dimensions)
@@ -99,7 +103,8 @@ class _Words(torch.nn.Module):
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
         if self.training:
-            hidden = (torch.rand(words.shape) < self._dropout) & (words >= len(inputs.MARKERS))
+            hidden = torch.rand_like(words, dtype=torch.float32) < self._dropout
+            hidden &= words >= len(inputs.MARKERS)
             words = words.masked_fill(hidden, inputs.UNKNOWN)
         vectors: torch.Tensor = self._encoded[words] @ self.projection + self.corrections(words)
         return vectors

@@ -30,6 +30,8 @@ class Settings(msgspec.Struct, frozen=True):
     parent_tokens: Positive = 22
     #: The lowest layers know grammar, not stance. Leaving this share alone saves much time.
     frozen_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.34
+    #: Slow on a CPU, and worth it only over several epochs.
+    dropout: bool = False
     balance: float = 0.5
     #: Several times faster on a GPU or a recent CPU, and far slower on an old one.
     bfloat16: bool = False
@@ -41,13 +43,13 @@ def fit(folder: Path, pairs: Sequence[Pair], settings: Settings) -> Teacher:
     rng = random.Random(settings.seed)
     teacher = Teacher(folder, settings.reply_tokens, settings.parent_tokens)
     pairs = rng.sample(pairs, len(pairs))
-    encoded = [teacher.encode(exchange(pair.parent, pair.reply)) for pair in pairs]
+    encoded = teacher.encode([exchange(pair.parent, pair.reply) for pair in pairs])
     targets = torch.tensor([LABELS.index(str(p.label)) for p in pairs], device=teacher.device)
     weights = torch.tensor(pair_weights(pairs, settings.balance)).float().to(teacher.device)
     epoch = list(batches([len(ids) for ids, _ in encoded], settings.batch_tokens))
     steps = [rows for _ in range(settings.epochs) for rows in rng.sample(epoch, len(epoch))]
 
-    # The network stays in evaluation mode: dropout is slow on a CPU, and so few passes need none.
+    teacher.network.train(settings.dropout)
     tuned = _unfrozen(teacher.network, settings.frozen_share)
     optimizer = torch.optim.AdamW(tuned, settings.learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -58,7 +60,8 @@ def fit(folder: Path, pairs: Sequence[Pair], settings: Settings) -> Teacher:
         with torch.autocast(teacher.device, torch.bfloat16, enabled=settings.bfloat16):
             logits = teacher.logits([encoded[row] for row in rows])
         losses = torch.nn.functional.cross_entropy(logits, targets[rows], reduction="none")
-        loss = (losses * weights[rows]).mean()
+        # A sum, not a mean: a batch of short replies holds more of them.
+        loss = (losses * weights[rows]).sum() * len(epoch) / len(pairs)
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(tuned, 1.0)
         optimizer.step()
@@ -68,6 +71,7 @@ def fit(folder: Path, pairs: Sequence[Pair], settings: Settings) -> Teacher:
         if step % 50 == 0 or step == len(steps):
             _log.info("Step %d of %d: loss %.3f", step, len(steps), sum(recent) / len(recent))
             recent.clear()
+    teacher.network.eval()
     return teacher
 
 

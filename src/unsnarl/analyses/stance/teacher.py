@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from unsnarl.analyses.stance.batches import batches, padded
 from unsnarl.analyses.stance.pairs import LABELS, Probabilities, softmax
@@ -61,24 +61,29 @@ class Teacher:
             self.tokenizer.save(str(Path(folder, "tokenizer.json")))
             return {file: Path(folder, file).read_bytes() for file in FILES}
 
-    def encode(self, exchange: Exchange) -> Encoded:
-        first, second = (
-            self.tokenizer.encode(text.encode(errors="ignore").decode(), add_special_tokens=False)
-            for text in (own_words(exchange.parent), exchange.words.raw)
-        )
-        # A reply takes its side at the start, and a parent that asks does so at the end.
-        first.truncate(self._limits[0], direction="left")
-        second.truncate(self._limits[1])
-        both = self.tokenizer.post_process(first, second)
-        return both.ids, both.type_ids
+    def encode(self, exchanges: Sequence[Exchange]) -> list[Encoded]:
+        parents = self._pieces([own_words(each.parent) for each in exchanges])
+        replies = self._pieces([each.words.raw for each in exchanges])
+        encoded = []
+        for parent, reply in zip(parents, replies, strict=True):
+            # A reply takes its side at the start, and a parent that asks does so at the end.
+            parent.truncate(self._limits[0], direction="left")
+            reply.truncate(self._limits[1])
+            both = self.tokenizer.post_process(parent, reply)
+            encoded.append((both.ids, both.type_ids))
+        return encoded
+
+    def _pieces(self, texts: Sequence[str]) -> list[Encoding]:
+        valid = [text.encode(errors="ignore").decode() for text in texts]
+        return self.tokenizer.encode_batch(valid, add_special_tokens=False)
 
     def logits(self, batch: Sequence[Encoded]) -> Any:
         import torch
 
-        table = torch.zeros(3, len(batch), padded(len(batch[0][0])), dtype=torch.long)
+        table = np.zeros((3, len(batch), padded(len(batch[0][0]))), np.int64)
         for row, (ids, segments) in enumerate(batch):
-            table[:, row, : len(ids)] = torch.tensor([ids, segments, [1] * len(ids)])
-        tokens, kinds, mask = table.to(self.device)
+            table[:, row, : len(ids)] = ids, segments, [1] * len(ids)
+        tokens, kinds, mask = torch.from_numpy(table).to(self.device)
         segmented = getattr(self.network.config, "type_vocab_size", 0) > 1
         extra = {"token_type_ids": kinds} if segmented else {}
         return self.network(input_ids=tokens, attention_mask=mask, **extra).logits.float()
@@ -87,7 +92,7 @@ class Teacher:
         """Pairs go one by one unless `tokens` allows batches, which change the last digits."""
         import torch
 
-        encoded = list(map(self.encode, exchanges))
+        encoded = self.encode(exchanges)
         logits = np.empty((len(encoded), len(LABELS)))
         with torch.inference_mode():
             for rows in batches([len(ids) for ids, _ in encoded], tokens):

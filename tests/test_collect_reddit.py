@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -10,6 +11,7 @@ import pytest
 praw = pytest.importorskip("praw", reason="needs the bots extra")
 
 POSTS, PAGE = ["p1", "p2", "p3"], 2
+WINDOW_SECONDS = 0.9
 COMMON = {"subreddit": "tea", "author": "ada", "created_utc": 1_700_000_000}
 
 
@@ -44,22 +46,28 @@ class Reddit(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
         path, asked = address.path.strip("/"), dict(parse_qsl(f"{address.query}&{body}"))
         self.server.paths.append(path)
-        status = self.server.faults.pop(path, 200)
-        content = json.dumps(
-            self.answer(path.split("/"), asked)
-            if status == 200
-            else {"error": status, "message": "refused"}
-        ).encode()
+        used, reset = self.spend_one_request()
+        status = 429 if used > self.server.allowance else self.server.faults.pop(path, 200)
+        refusal = {"error": status, "message": "refused"}
+        content = json.dumps(self.answer(path.split("/"), asked) if status == 200 else refusal)
+        self.server.statuses.append(status)
         self.send_response(status)
-        used = len(self.server.paths)
-        limits = {"used": used, "remaining": f"{1000.0 - used}", "reset": 0}
-        for name, value in limits.items():
-            self.send_header(f"x-ratelimit-{name}", value)
+        self.send_header("x-ratelimit-used", used)
+        self.send_header("x-ratelimit-remaining", max(self.server.allowance - used, 0.0))
+        self.send_header("x-ratelimit-reset", reset)
         if status == 429:
-            self.send_header("retry-after", 1)
+            self.send_header("retry-after", max(reset, 1))
         self.send_header("content-length", len(content))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(content.encode())
+
+    def spend_one_request(self):
+        """Requests so far in this window, and the whole seconds until the next."""
+        server, now = self.server, time.monotonic()
+        if now >= server.window_end:
+            server.used, server.window_end = 0, now + WINDOW_SECONDS
+        server.used += 1
+        return server.used, int(server.window_end - now)
 
     def answer(self, path, asked):
         match path:
@@ -88,7 +96,8 @@ class Reddit(BaseHTTPRequestHandler):
 @pytest.fixture
 def reddit(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Reddit)
-    server.paths, server.faults = [], {}
+    server.paths, server.statuses, server.faults = [], [], {}
+    server.allowance, server.window_end = 1000, 0
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
     (tmp_path / "config").mkdir()
@@ -113,6 +122,8 @@ def by_id(output):
 
 
 def test_whole_trees_come_through_pages_and_rate_limits(cli, reddit):
+    reddit.allowance = 5
+    # Another program with the same credentials can use up a window unannounced.
     reddit.faults["api/morechildren"] = 429
     result = cli("collect", "reddit", "r/tea")
     rows = by_id(result.out)
@@ -120,6 +131,7 @@ def test_whole_trees_come_through_pages_and_rate_limits(cli, reddit):
     assert (rows["t1_p3b"]["reply_to"], rows["t1_p3b"]["root"]) == ("t1_p3a", "t3_p3")
     assert rows["t3_p1"]["text"] == "Tea &amp; <milk>"
     assert "Missing" not in result.err
+    assert reddit.statuses.count(429) == 1
 
 
 def test_a_stopped_run_resumes(cli, reddit, tmp_path):

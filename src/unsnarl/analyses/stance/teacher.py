@@ -84,6 +84,7 @@ class Teacher:
         for row, (ids, segments) in enumerate(batch):
             table[:, row, : len(ids)] = ids, segments, [1] * len(ids)
         tokens, kinds, mask = torch.from_numpy(table).to(self.device)
+        _trim_distances(self.network, table.shape[-1])
         segmented = getattr(self.network.config, "type_vocab_size", 0) > 1
         extra = {"token_type_ids": kinds} if segmented else {}
         return self.network(input_ids=tokens, attention_mask=mask, **extra).logits.float()
@@ -98,3 +99,16 @@ class Teacher:
             for rows in batches([len(ids) for ids, _ in encoded], tokens):
                 logits[rows] = self.logits([encoded[row] for row in rows]).cpu().numpy()
         return softmax(logits)
+
+
+def _trim_distances(network: Any, length: int) -> None:
+    """DeBERTa weighs 512 distances between tokens, however short the text. Most are wasted."""
+    if network.config.model_type != "deberta-v2" or network.deberta.encoder.position_buckets < 1:
+        return
+    encoder = network.deberta.encoder
+    middle = encoder.position_buckets
+    reach = min(length, middle)
+    every_distance = type(encoder).get_rel_embedding
+    encoder.get_rel_embedding = lambda: every_distance(encoder)[middle - reach : middle + reach]
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = reach

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 from training import DATA
-from training.stance import chat
+from training.stance import chat, variations
 from unsnarl.analyses.stance.pairs import Pair
 from unsnarl.analyses.stance.voice import own_words
 from unsnarl.tasks import Source
@@ -25,7 +25,6 @@ CREDITS = {f"{name} train, and dev for calibration": sets.CREDITS[name] for name
     "phrasebook": "stock replies written for this project",
 }
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _SPOKEN = re.compile(r"\b(?:u[hm]|mm(?:-hmm)?)\b(?: [.,])? ?| (?=[.,?!])", re.IGNORECASE)
 _OPINION = re.compile(
     r"\b(?:no|not|nope|yes|yeah|yep|but|right|wrong|true|agree|good|bad|same|work\w*|tried"
@@ -51,38 +50,22 @@ def parents() -> list[str]:
     some_chat = _sample(_open_chat(), 12_000)
     said = [own_words(pair.parent) for pair in [*some_chat, *_sample(forums(), 3000)]]
     # One sentence alone is what a parent looks like in most group chat.
-    return said + [_SENTENCE_END.split(parent)[-1] for parent in said[-3000:]]
+    return said + [variations.SENTENCE_END.split(parent)[-1] for parent in said[-3000:]]
 
 
 def unlabelled() -> list[Pair]:
-    """Real chat and meetings, and labelled text that is cut up and paired in new ways."""
-    opinions = [pair for pair in _open_chat() if _OPINION.search(pair.reply[:70])]
-    talk = [
-        *_open_chat(),
-        *_meetings(),
-        *(Pair("", pair.reply) for pair in _sample(opinions, 15_000)),
+    """Real chat and meetings, and variations on them and on the labelled text."""
+    rng, labelled = random.Random(0), [*forums(), *chat_labels()]
+    talk = [*_open_chat(), *_meetings()]
+    opinions = [pair for pair in talk if _OPINION.search(pair.reply[:70])]
+    pairs = [
+        *talk,
+        *variations.recut(labelled, rng),
+        *variations.reworded(8 * labelled + 2 * opinions, rng),
+        *variations.crossed(labelled + opinions, parents(), rng),
+        *variations.joined(labelled + _sample(talk, 60_000), rng),
     ]
-    labelled = [*forums(), *chat_labels()]
-    unique = dict.fromkeys(Pair(*pair[:2]) for pair in [*talk, *_recut(labelled)])
-    return list(unique)
-
-
-def _recut(pairs: list[Pair]) -> Iterator[Pair]:
-    """A reply with words missing shows the student which of them made the teacher's mind up."""
-    rng = random.Random(0)
-    for parent, reply, *_ in pairs:
-        own = own_words(reply, parent)
-        sentences, words = _SENTENCE_END.split(own), own.split()
-        yield from (Pair(parent, sentence) for sentence in sentences[:6])
-        for _ in range(4 if len(words) > 3 else 0):
-            start = rng.choice([0, 0, rng.randrange(len(words) // 2)])
-            span = words[start : start + rng.randint(4, 45)]
-            yield Pair(parent, " ".join(word for word in span if rng.random() > 0.12))
-        if parent:
-            earlier = _SENTENCE_END.split(own_words(parent))
-            yield Pair(reply, parent)
-            yield from (Pair(reply, sentence) for sentence in earlier[:2])
-            yield from (Pair("", sentence) for sentence in [*sentences[:3], *earlier[:3]])
+    return list(dict.fromkeys(Pair(*pair[:2]) for pair in pairs))
 
 
 def _meetings() -> Iterator[Pair]:

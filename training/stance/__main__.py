@@ -53,16 +53,9 @@ def calibrated(student: Student, pairs: Sequence[Pair]) -> Student:
     return replace(student, weights=student.weights | scaled)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--output", type=Path, default=BUNDLED / "stance")
-    folder = parser.parse_args().output
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-
-    student = fit_student.fit(*lesson(teaching.teacher()), static_encoder(), SETTINGS)
+def save(student: Student, settings: fit_student.Settings, folder: Path) -> None:
     student = calibrated(student, corpus.forums("dev") + corpus.chat_labels(held_out=True))
-    credits = corpus.CREDITS | teaching.CREDIT
-    config = msgspec.structs.asdict(SETTINGS)
+    credits, config = corpus.CREDITS | teaching.CREDIT, msgspec.structs.asdict(settings)
     manifest = train.student_manifest(train.DESCRIPTION, config, static_encoder(), credits)
     save_model(folder, manifest, student.files())
     scores = {}
@@ -71,6 +64,16 @@ def main() -> None:
     save_model(folder, msgspec.structs.replace(manifest, scores=scores), student.files())
     for name, figures in scores.items():
         print(name, *(f"{metric} {value:.1f}" for metric, value in figures.items()), sep="  ")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, default=BUNDLED / "stance")
+    folder = parser.parse_args().output
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+
+    student = fit_student.fit(*lesson(teaching.teacher()), static_encoder(), SETTINGS)
+    save(student, SETTINGS, folder)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ from unsnarl.text.encoder import load_encoder
 FOLDER = CACHE / "stance"
 CREDIT = {f"{TRANSFORMER.encoder}, fine-tuned as the teacher": "Sentence Transformers, Apache-2.0"}
 SETTINGS = fit_teacher.Settings(
-    epochs=2,
+    epochs=3,
+    learning_rate=5e-5,
     batch_tokens=3600,
     reply_tokens=112,
     parent_tokens=56,
@@ -40,7 +41,7 @@ _log = logging.getLogger(__name__)
 def teacher() -> Model:
     """Forums first. Then chat, with enough of the forums that they are not forgotten."""
     first = stage("forums", str(TRANSFORMER.encoder), corpus.forums(), SETTINGS)
-    settings = replace(SETTINGS, learning_rate=3e-5, batch_tokens=2000)
+    settings = replace(SETTINGS, epochs=2, learning_rate=3e-5, batch_tokens=2000)
     return open_model(stage("teacher", str(first), chat_lesson(), settings), "stance")
 
 
@@ -48,7 +49,7 @@ def chat_lesson() -> list[Pair]:
     return [
         *corpus.chat_labels() * 2,
         *phrasebook.stock_pairs(corpus.parents(), 1200),
-        *random.Random(0).sample(corpus.forums(), 4000),
+        *random.Random(0).sample(corpus.forums(), 6000),
     ]
 
 

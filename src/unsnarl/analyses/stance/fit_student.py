@@ -10,7 +10,7 @@ import msgspec
 
 from unsnarl.analyses.stance import inputs
 from unsnarl.analyses.stance.batches import batches
-from unsnarl.analyses.stance.network import Network
+from unsnarl.analyses.stance.network import Lookups, Network
 from unsnarl.analyses.stance.pairs import LABELS, Probabilities
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.voice import Exchange
@@ -31,6 +31,8 @@ class Settings(msgspec.Struct, frozen=True):
     learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
     batch_tokens: Positive = 1600
     words: Positive = 30_000
+    bigrams: Positive = 30_011
+    bigram_dropout: Share = 0.3
     dimensions: Positive = 64
     filters: Positive = 80
     hidden: Positive = 64
@@ -61,12 +63,12 @@ def fit(
             for rows in batches(data.lengths, settings.batch_tokens)
         ]
         words = _Words(encoder.encode([Text(word, [word]) for word in vocabulary]), settings)
+        bigrams = _Bigrams(settings)
         weights = _initial_weights(settings)
         every_word = torch.arange(len(vocabulary))
-    network = Network(weights, torch, words, torch.nn.Dropout(settings.dropout))
-    optimizer = torch.optim.AdamW(
-        [*weights.values(), *words.parameters()], settings.learning_rate, fused=True
-    )
+    network = Network(weights, torch, Lookups(words, bigrams), torch.nn.Dropout(settings.dropout))
+    parameters = [*weights.values(), *words.parameters(), *bigrams.parameters()]
+    optimizer = torch.optim.AdamW(parameters, settings.learning_rate, fused=True)
     steps = settings.epochs * len(epoch)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.03 * steps), 1 - step / steps)
@@ -83,8 +85,8 @@ def fit(
             optimizer.zero_grad()
             total += loss.detach()
         _log.info("Epoch %d of %d: loss %.3f", number, settings.epochs, total / len(order))
-    fitted = {name: weight.numpy(force=True) for name, weight in weights.items()}
-    return Student(vocabulary, words.eval()(every_word).numpy(force=True), fitted)
+    weights |= {"words": words.eval()(every_word), "bigrams": bigrams.table.weight}
+    return Student(vocabulary, {name: each.numpy(force=True) for name, each in weights.items()})
 
 
 class _Words(torch.nn.Module):
@@ -108,6 +110,18 @@ class _Words(torch.nn.Module):
             words = words.masked_fill(hidden, inputs.UNKNOWN)
         vectors: torch.Tensor = self._encoded[words] @ self.projection + self.corrections(words)
         return vectors
+
+
+class _Bigrams(torch.nn.Module):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.table = torch.nn.Embedding(settings.bigrams, settings.filters)
+        torch.nn.init.zeros_(self.table.weight)
+        self._dropout = torch.nn.Dropout(settings.bigram_dropout)
+
+    def forward(self, numbers: torch.Tensor) -> torch.Tensor:
+        vectors: torch.Tensor = self.table(numbers % self.table.num_embeddings)
+        return vectors * self._dropout(torch.ones_like(vectors[..., :1]))
 
 
 def _vocabulary(exchanges: Sequence[Exchange], size: int) -> dict[str, int]:

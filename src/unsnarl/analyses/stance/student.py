@@ -9,7 +9,7 @@ import safetensors.numpy
 
 from unsnarl.analyses.stance.batches import batches
 from unsnarl.analyses.stance.inputs import FEATURES, Inputs
-from unsnarl.analyses.stance.network import Network
+from unsnarl.analyses.stance.network import Lookups, Network
 from unsnarl.analyses.stance.pairs import Probabilities, softmax
 from unsnarl.analyses.stance.voice import Exchange
 from unsnarl.models import Model
@@ -23,24 +23,26 @@ _BATCH_TOKENS = 512
 @dataclass(frozen=True)
 class Student:
     vocabulary: dict[str, int]
-    #: A row for each word.
-    vectors: Floats
     weights: dict[str, Floats]
 
     @classmethod
     def load(cls, model: Model) -> "Student":
         model.check_features(FEATURES)
         words, weights = msgspec.json.decode(model.read(_WORDS)), model.arrays(_WEIGHTS)
-        vectors = weights.pop("vectors") * weights.pop("scales")
-        return cls({word: number for number, word in enumerate(words)}, vectors, weights)
+        for table in Lookups._fields:
+            weights[table] = weights[table] * weights.pop(f"{table}_scales")
+        return cls({word: number for number, word in enumerate(words)}, weights)
 
     def files(self) -> dict[str, bytes]:
-        """Word vectors are kept in eight bits a number, with one scale for each word."""
-        scales = np.abs(self.vectors).max(1, keepdims=True).clip(min=1e-9) / 127
-        table = {"vectors": (self.vectors / scales).round().astype(np.int8), "scales": scales}
+        """The two tables are kept in eight bits a number, with one scale for each row."""
+        arrays = dict(self.weights)
+        for table in Lookups._fields:
+            scales = np.abs(arrays[table]).max(1, keepdims=True).clip(min=1e-9) / 127
+            arrays[table] = (arrays[table] / scales).round().astype(np.int8)
+            arrays[f"{table}_scales"] = scales
         return {
             _WORDS: msgspec.json.encode(list(self.vocabulary)),
-            _WEIGHTS: safetensors.numpy.save(self.weights | table),
+            _WEIGHTS: safetensors.numpy.save(arrays),
         }
 
     def score(self, exchanges: Sequence[Exchange]) -> Probabilities:
@@ -55,4 +57,6 @@ class Student:
 
     @property
     def _network(self) -> Network:
-        return Network(self.weights, np, lambda words: self.vectors.take(words, axis=0))
+        words, bigrams = self.weights["words"], self.weights["bigrams"]
+        embed = Lookups(lambda n: words.take(n, 0), lambda n: bigrams.take(n % len(bigrams), 0))
+        return Network(self.weights, np, embed)

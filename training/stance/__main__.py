@@ -32,7 +32,10 @@ STOCK_PAIRS = 20_000
 def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
     """Every pair that the student sees, and the scores that it should give."""
     pairs, targets = [], []
-    for labelled, repeats in [(corpus.forums(), FORUM_REPEATS), (corpus.chat_labels(), CHAT_REPEATS)]:
+    for labelled, repeats in [
+        (corpus.forums(), FORUM_REPEATS),
+        (corpus.chat_labels(), CHAT_REPEATS),
+    ]:
         labels = one_hot(labelled) * pair_weights(labelled, SETTINGS.balance)[:, None]
         opinions = teaching.scores(teacher, labelled)
         pairs += labelled * repeats

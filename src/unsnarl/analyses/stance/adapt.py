@@ -1,41 +1,66 @@
-"""Adapts a student to a community's own labels, by refitting its last layer. It needs no torch."""
+"""Adapts a student to a community's own labels. It needs no torch, and no data but those labels.
 
+The last layer is refitted, and the words of the replies get weights of their own, since a local
+word for yes or no is just what the network has never seen.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
 import msgspec
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
+from sklearn.feature_extraction import DictVectorizer
 
 from unsnarl.analyses.stance.balance import pair_weights
-from unsnarl.analyses.stance.pairs import Pair, one_hot, softmax
-from unsnarl.analyses.stance.student import Student
+from unsnarl.analyses.stance.pairs import LABELS, Pair, Probabilities, one_hot, softmax
+from unsnarl.analyses.stance.student import Student, cue_strengths
 from unsnarl.analyses.stance.voice import exchange
+
+Positive = Annotated[float, msgspec.Meta(gt=0)]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    #: How strongly the layer is held to what it was. A few labels then move it only a little.
-    caution: Annotated[float, msgspec.Meta(gt=0)] = 20.0
+    #: How strongly the last layer is held to what it was. A few labels then move it only a little.
+    caution: Positive = 20.0
+    #: The same for the weights of words.
+    word_caution: Positive = 0.5
     #: How far rare labels are raised: see `balance.pair_weights`.
-    balance: float = 0.5
+    balance: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
 
 
 def adapt(student: Student, pairs: Sequence[Pair], settings: Settings) -> Student:
-    hidden = student.hidden([exchange(pair.parent, pair.reply) for pair in pairs])[:, 0]
-    inputs = np.column_stack([hidden, np.ones(len(pairs))])
-    start = np.vstack([student.weights["output"], student.weights["output_bias"]])
-    targets, weights = one_hot(pairs), pair_weights(pairs, settings.balance)[:, None]
+    exchanges = [exchange(pair.parent, pair.reply) for pair in pairs]
+    uses = Counter(word for each in exchanges for word in dict.fromkeys(each.words.tokens))
+    cues = {word: [0.0] * len(LABELS) for word, count in uses.items() if count > 1} | student.cues
+    hidden = np.column_stack([student.hidden(exchanges)[:, 0], np.ones(len(pairs))])
+    heard = DictVectorizer(sort=False).fit([dict.fromkeys(cues, 1)])
+    strengths = heard.transform(cue_strengths(each) for each in exchanges)
+    inputs = sparse.hstack([sparse.csr_array(hidden), strengths], "csr")
+    start = np.vstack([student.weights["output"], student.weights["output_bias"], *cues.values()])
+    caution = np.repeat([settings.caution, settings.word_caution], [hidden.shape[1], len(cues)])
+    targets = one_hot(pairs) * pair_weights(pairs, settings.balance)[:, None]
+
+    layer, words = np.split(_refit(start, caution[:, None], inputs, targets), [hidden.shape[1]])
+    output = {"output": layer[:-1].astype(np.float32), "output_bias": layer[-1].astype(np.float32)}
+    cues = dict(zip(cues, words.round(4).tolist(), strict=True))
+    return Student(student.vocabulary, student.weights | output, cues)
+
+
+def _refit(
+    start: np.ndarray, caution: np.ndarray, inputs: sparse.csr_array, targets: Probabilities
+) -> np.ndarray:
+    """Logistic regression that is pulled towards `start`, where the usual one is pulled to zero."""
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         change = flat.reshape(start.shape)
         scores = softmax(inputs @ (start + change))
-        misfit = -(weights * targets * np.log(scores + 1e-12)).sum()
-        gradient = inputs.T @ (weights * (scores - targets)) + settings.caution * change
-        return misfit + settings.caution * (flat @ flat) / 2, gradient.ravel()
+        misfit = -(targets * np.log(scores + 1e-12)).sum()
+        gradient = inputs.T @ (targets.sum(1, keepdims=True) * scores - targets) + caution * change
+        return misfit + (caution * change**2).sum() / 2, gradient.ravel()
 
-    change = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B").x
-    layer = (start + change.reshape(start.shape)).astype(np.float32)
-    return replace(
-        student, weights=student.weights | {"output": layer[:-1], "output_bias": layer[-1]}
-    )
+    best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B")
+    refitted: np.ndarray = start + best.x.reshape(start.shape)
+    return refitted

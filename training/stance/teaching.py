@@ -48,7 +48,7 @@ def teacher() -> Model:
 def chat_lesson() -> list[Pair]:
     return [
         *corpus.chat_labels() * 2,
-        *phrasebook.stock_pairs(corpus.parents(), 1200),
+        *phrasebook.stock_pairs(corpus.parents(), 2000),
         *random.Random(0).sample(corpus.forums(), 6000),
     ]
 

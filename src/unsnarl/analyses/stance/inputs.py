@@ -31,7 +31,7 @@ FACTS = (
 )
 FEATURES = ("reply words", "parent's first words", "parent's last words", *FACTS)
 
-_ASKS = re.compile(
+ASKS = re.compile(
     r"(?:(?:so|and|but|ok|hi|hey|hello)\W+)?(?:is|are|was|were|do|does|did|can|could|will|would"
     r"|should|have|has|any(?:one|body)?|who|what|when|where|which|why|how)\b",
     re.IGNORECASE,
@@ -67,7 +67,7 @@ class Inputs:
             sketch = _sketch(said)
             parents.append(map(number, sketch, unknown))
             negates = not _NEGATIONS.isdisjoint(sketch)
-            asks = "?" in said[-4:], "?" in said, _ASKS.match(said) is not None
+            asks = "?" in said[-4:], "?" in said, ASKS.match(said) is not None
             facts.append((not said, *asks, negates, len(said), len(words.raw)))
         self.lengths = list(map(len, self._replies))
         self._parents = np.fromiter(chain.from_iterable(parents), np.intp)

@@ -2,10 +2,13 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
 import unsnarl
+from unsnarl.analyses.stance.teacher import Teacher
+from unsnarl.analyses.stance.voice import exchange
 from unsnarl.errors import InputError, ModelError
 from unsnarl.models import open_model, save_model
 
@@ -29,9 +32,19 @@ def test_own_labels_adapt_the_bundled_model(jsonl, slang, tmp_path):
     assert "iac" in (tmp_path / "model" / "README.md").read_text()
 
 
+def test_adapting_learns_local_words_and_keeps_the_rest(jsonl, slang, tmp_path):
+    claim, first, second = "the queue feeds it", tmp_path / "first", tmp_path / "second"
+    unsnarl.train("stance", jsonl(slang), first)
+    # A later round of corrections builds on the earlier one.
+    later = [pair | {"reply": "yeet"} for pair in slang if pair["label"] == "attack"]
+    unsnarl.train("stance", jsonl(later[:20]), second, model=first)
+    expected = {"cap": "attack", "based": "support", "yeet": "attack", "I agree": "support"}
+    assert {word: unsnarl.stance(word, claim, model=second).stance for word in expected} == expected
+
+
 def test_a_student_learns_from_scratch(jsonl, slang, tmp_path):
     pytest.importorskip("torch", reason="needs the train extra")
-    config = {"from_scratch": True, "epochs": 8, "batch_tokens": 64}
+    config = {"from_scratch": True, "epochs": 8, "batch_tokens": 64, "bigrams": 101}
     unsnarl.train("stance", jsonl(slang), tmp_path / "model", config=config)
     assert (
         unsnarl.stance("cap index", "the queue feeds it", model=tmp_path / "model").stance
@@ -57,6 +70,33 @@ def test_a_transformer_is_fine_tuned_and_run(cli, jsonl, slang, tiny_transformer
     result = cli("stance", chat, "--model", "m", *with_encoder)
     assert json.loads(result.out.splitlines()[1])["stance"] == "attack"
     assert "train stance" in cli("stance", chat, *with_encoder).err
+
+
+def test_the_shortcut_for_deberta_changes_no_score(tiny_transformer, tmp_path):
+    import torch
+    import transformers
+
+    config = transformers.DebertaV2Config(
+        vocab_size=80,
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        relative_attention=True,
+        position_buckets=64,
+        pos_att_type=["p2c", "c2p"],
+        share_att_key=True,
+        initializer_range=0.3,
+        num_labels=3,
+    )
+    plain = transformers.DebertaV2ForSequenceClassification(config).eval()
+    plain.save_pretrained(tmp_path)
+    shutil.copy(f"{tiny_transformer}/tokenizer.json", tmp_path)
+    teacher = Teacher(tmp_path, reply_tokens=100, parent_tokens=100)
+    for repeats in (1, 4, 9):
+        (encoded,) = teacher.encode([exchange("it is so", "no it is not " * repeats)])
+        expected = plain(torch.tensor([encoded[0]])).logits
+        assert torch.allclose(teacher.logits([encoded]).cpu(), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

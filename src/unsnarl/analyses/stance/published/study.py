@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import precision_recall_fscore_support
@@ -76,7 +77,7 @@ def compare(data: Data, candidates: dict[str, Any]) -> Iterator[Trial]:
     for feature_set in (ALL, *GROUPS):
         table, wanted = data.of(feature_set).table, data.labels[test]
         for name, classifier in candidates.items() if table.size else ():
-            given = _scaled(classifier).fit(table[train], data.labels[train]).predict(table[test])
+            given = _fitted(classifier, table[train], data.labels[train]).predict(table[test])
             precision, recall, *_ = precision_recall_fscore_support(
                 wanted, given, average="macro", zero_division=0
             )
@@ -108,6 +109,13 @@ def fit(data: Data, classifier: Any, kept: int) -> tuple[Pipeline, list[str]]:
     chosen = SelectKBest(k=kept).fit(data.table, data.labels).get_support(indices=True)
     model = _scaled(classifier).fit(data.table[:, chosen], data.labels)
     return model, [data.names[at] for at in chosen]
+
+
+def _fitted(classifier: Any, table: np.ndarray, labels: np.ndarray) -> Any:
+    try:
+        return _scaled(classifier).fit(table, labels)
+    except ValueError:  # AdaBoost refuses features that do no better than chance.
+        return DummyClassifier().fit(table, labels)
 
 
 def _scaled(classifier: Any) -> Pipeline:

@@ -22,7 +22,8 @@ with needs_extra("bots", "Collecting from Reddit"):
     import praw
     import prawcore
     import requests
-    from requests.adapters import HTTPAdapter, Retry
+    from requests.adapters import HTTPAdapter
+    from urllib3.util import Retry
 
 Sort = Literal["new", "hot", "top", "controversial"]
 

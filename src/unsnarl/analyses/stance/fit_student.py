@@ -108,8 +108,9 @@ class _Words(torch.nn.Module):
             hidden = torch.rand_like(words, dtype=torch.float32) < self._dropout
             hidden &= words >= len(inputs.MARKERS)
             words = words.masked_fill(hidden, inputs.UNKNOWN)
-        vectors: torch.Tensor = self._encoded[words] @ self.projection + self.corrections(words)
-        return vectors
+        distinct, places = torch.unique(words, return_inverse=True)
+        vectors = self._encoded[distinct] @ self.projection + self.corrections(distinct)
+        return torch.nn.functional.embedding(places, vectors)
 
 
 class _Bigrams(torch.nn.Module):
@@ -121,7 +122,8 @@ class _Bigrams(torch.nn.Module):
 
     def forward(self, numbers: torch.Tensor) -> torch.Tensor:
         vectors: torch.Tensor = self.table(numbers % self.table.num_embeddings)
-        return vectors * self._dropout(torch.ones_like(vectors[..., :1]))
+        kept: torch.Tensor = self._dropout(torch.ones_like(vectors[..., :1]))
+        return vectors * kept
 
 
 def _vocabulary(exchanges: Sequence[Exchange], size: int) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Teacher, then student, then calibration. About 35 minutes on one core with fast bfloat16."""
+"""Teacher, then student, then calibration. About 15 minutes on one core with fast bfloat16."""
 
 import argparse
 import logging
@@ -21,28 +21,30 @@ from unsnarl.analyses.stance.voice import Exchange, exchange
 from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
-SETTINGS = fit_student.Settings(epochs=4, batch_tokens=12_000, learning_rate=4e-3)
-#: How much of a labelled pair's target is its label. The rest is the teacher's opinion.
+SETTINGS = fit_student.Settings(
+    epochs=4, batch_tokens=4000, learning_rate=3e-3, words=16_000, bigrams=16_001, balance=1.0
+)
+#: How much of a forum pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5
 #: Chat is what the model is for, and its labelled pairs are few.
-FORUM_REPEATS, CHAT_REPEATS = 2, 4
-STOCK_PAIRS = 20_000
+CHAT_WEIGHT = 2
+STOCK_PAIRS, UNLABELLED_PAIRS = 9000, 7000
 
 
 def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
     """Every pair that the student sees, and the scores that it should give."""
-    pairs, targets = [], []
-    for labelled, repeats in [
-        (corpus.forums(), FORUM_REPEATS),
-        (corpus.chat_labels(), CHAT_REPEATS),
-    ]:
-        labels = one_hot(labelled) * pair_weights(labelled, SETTINGS.balance)[:, None]
-        opinions = teaching.scores(teacher, labelled)
-        pairs += labelled * repeats
-        targets += [LABEL_SHARE * labels + (1 - LABEL_SHARE) * opinions] * repeats
-    stock, unlabelled = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS), corpus.unlabelled()
-    pairs += stock + unlabelled
-    targets += [0.94 * one_hot(stock) + 0.02, teaching.scores(teacher, unlabelled)]
+    forums, chat = corpus.forums(), corpus.chat_labels()
+    stock = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS)
+    unlabelled = corpus.unlabelled(UNLABELLED_PAIRS)
+    balanced = one_hot(forums) * pair_weights(forums, SETTINGS.balance)[:, None]
+    targets = [
+        LABEL_SHARE * balanced + (1 - LABEL_SHARE) * teaching.scores(teacher, forums),
+        # These were picked for taking sides, so their rare labels are raised already.
+        CHAT_WEIGHT * one_hot(chat),
+        0.94 * one_hot(stock) + 0.02,
+        teaching.scores(teacher, unlabelled),
+    ]
+    pairs = [*forums, *chat, *stock, *unlabelled]
     return [exchange(pair.parent, pair.reply) for pair in pairs], np.concatenate(targets)
 
 

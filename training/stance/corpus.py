@@ -1,16 +1,12 @@
 """The labelled pairs, and the unlabelled ones on which the teacher passes on what it knows."""
 
-import json
-import lzma
 import random
 import re
 import zlib
-from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 
 from training import DATA
-from training.stance import chat, variations
+from training.stance import chat
 from unsnarl.analyses.stance.pairs import Pair
 from unsnarl.analyses.stance.voice import own_words
 from unsnarl.tasks import Source
@@ -21,11 +17,10 @@ FORUMS = ("debagreement", "iac", "goemotions")
 CREDITS = {f"{name} train, and dev for calibration": sets.CREDITS[name] for name in FORUMS} | {
     "ubuntu-irc train": "links by Kummerfeld et al. 2019, CC BY 4.0; stance model-labelled",
     "gitter raw (Appium, Docker, Gitter)": "Shi et al. 2021, MIT; stance model-labelled",
-    "dlg_ami train": "AMI meetings, copy by Zhong et al. 2021; text only",
     "phrasebook": "stock replies written for this project",
 }
 
-_SPOKEN = re.compile(r"\b(?:u[hm]|mm(?:-hmm)?)\b(?: [.,])? ?| (?=[.,?!])", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _OPINION = re.compile(
     r"\b(?:no|not|nope|yes|yeah|yep|but|right|wrong|true|agree|good|bad|same|work\w*|tried"
     r"|already|actually|exactly|sure|still|think|\w+n'?t)\b",
@@ -50,30 +45,14 @@ def parents() -> list[str]:
     some_chat = _sample(_open_chat(), 12_000)
     said = [own_words(pair.parent) for pair in [*some_chat, *_sample(forums(), 3000)]]
     # One sentence alone is what a parent looks like in most group chat.
-    return said + [variations.SENTENCE_END.split(parent)[-1] for parent in said[-3000:]]
+    return said + [_SENTENCE_END.split(parent)[-1] for parent in said[-3000:]]
 
 
-def unlabelled() -> list[Pair]:
-    """Real chat and meetings, and variations on them and on the labelled text."""
-    rng, labelled = random.Random(0), [*forums(), *chat_labels()]
-    talk = [*_open_chat(), *_meetings()]
-    opinions = [pair for pair in talk if _OPINION.search(pair.reply[:70])]
-    pairs = [
-        *talk,
-        *variations.recut(labelled, rng),
-        *variations.reworded(8 * labelled + 2 * opinions, rng),
-        *variations.crossed(labelled + opinions, parents(), rng),
-        *variations.joined(labelled + _sample(talk, 60_000), rng),
-    ]
-    return list(dict.fromkeys(Pair(*pair[:2]) for pair in pairs))
-
-
-def _meetings() -> Iterator[Pair]:
-    """Colleagues who weigh proposals, as help channels seldom do."""
-    with lzma.open(DATA / "segments" / "dlg_ami" / "train.jsonl.xz", "rt") as meetings:
-        for meeting in meetings:
-            turns = [_SPOKEN.sub("", turn).strip() for turn, _ in json.loads(meeting)]
-            yield from (Pair(*two) for two in pairwise(turns) if len(two[0]) > 25 and two[1])
+def unlabelled(count: int) -> list[Pair]:
+    """Chat replies whose opening hints at an opinion. The rest are nearly all neutral."""
+    known = {pair[:2] for pair in chat.labelled()}
+    new = [pair for pair in _open_chat() if pair[:2] not in known]
+    return _sample([pair for pair in new if _OPINION.search(own_words(pair.reply)[:40])], count)
 
 
 def _open_chat() -> list[Pair]:

@@ -27,8 +27,10 @@ SETTINGS = fit_student.Settings(
 #: How much of a forum pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5
 #: Chat is what the model is for, and its labelled pairs are few.
-CHAT_WEIGHT = 2
-STOCK_PAIRS, UNLABELLED_PAIRS = 9000, 7000
+CHAT_WEIGHT = 1.5
+#: Those pairs were picked for taking sides. This gives neutral back the share that it has in chat.
+CHAT_PRIOR = np.array([1, 1, 2])
+STOCK_PAIRS, UNLABELLED_PAIRS = 9000, 3000
 
 
 def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
@@ -39,10 +41,9 @@ def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
     balanced = one_hot(forums) * pair_weights(forums, SETTINGS.balance)[:, None]
     targets = [
         LABEL_SHARE * balanced + (1 - LABEL_SHARE) * teaching.scores(teacher, forums),
-        # These were picked for taking sides, so their rare labels are raised already.
-        CHAT_WEIGHT * one_hot(chat),
+        CHAT_WEIGHT * CHAT_PRIOR * one_hot(chat),
         0.94 * one_hot(stock) + 0.02,
-        teaching.scores(teacher, unlabelled),
+        softmax(np.log(CHAT_PRIOR * teaching.scores(teacher, unlabelled))),
     ]
     pairs = [*forums, *chat, *stock, *unlabelled]
     return [exchange(pair.parent, pair.reply) for pair in pairs], np.concatenate(targets)

@@ -33,7 +33,7 @@ class Student:
         words, weights = msgspec.json.decode(model.read(_WORDS)), model.arrays(_WEIGHTS)
         for table in Lookups._fields:
             weights[table] = weights[table] * weights.pop(f"{table}_scales")
-        cues = msgspec.json.decode(model.read(_CUES)) if _CUES in model.manifest.files else {}
+        cues = msgspec.json.decode(model.read(_CUES))
         return cls({word: number for number, word in enumerate(words)}, weights, cues)
 
     def files(self) -> dict[str, bytes]:

@@ -22,14 +22,12 @@ from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
 SETTINGS = fit_student.Settings(
-    epochs=4, batch_tokens=4000, learning_rate=3e-3, words=16_000, bigrams=16_001, balance=1.0
+    epochs=3, batch_tokens=4000, learning_rate=3e-3, words=10_000, bigrams=1, word_dropout=0.1, balance=1.0
 )
 #: How much of a forum pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5
 #: Chat is what the model is for, and its labelled pairs are few.
-CHAT_WEIGHT = 1.5
-#: Those pairs were picked for taking sides. This gives neutral back the share that it has in chat.
-CHAT_PRIOR = np.array([1, 1, 2])
+CHAT_WEIGHT = 2
 STOCK_PAIRS, UNLABELLED_PAIRS = 9000, 3000
 
 
@@ -38,12 +36,12 @@ def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
     forums, chat = corpus.forums(), corpus.chat_labels()
     stock = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS)
     unlabelled = corpus.unlabelled(UNLABELLED_PAIRS)
-    balanced = one_hot(forums) * pair_weights(forums, SETTINGS.balance)[:, None]
+    blend = LABEL_SHARE * one_hot(forums) + (1 - LABEL_SHARE) * teaching.scores(teacher, forums)
     targets = [
-        LABEL_SHARE * balanced + (1 - LABEL_SHARE) * teaching.scores(teacher, forums),
-        CHAT_WEIGHT * CHAT_PRIOR * one_hot(chat),
+        blend * pair_weights(forums, SETTINGS.balance)[:, None],
+        CHAT_WEIGHT * one_hot(chat),
         0.94 * one_hot(stock) + 0.02,
-        softmax(np.log(CHAT_PRIOR * teaching.scores(teacher, unlabelled))),
+        teaching.scores(teacher, unlabelled),
     ]
     pairs = [*forums, *chat, *stock, *unlabelled]
     return [exchange(pair.parent, pair.reply) for pair in pairs], np.concatenate(targets)

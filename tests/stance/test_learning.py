@@ -44,7 +44,7 @@ def test_adapting_learns_local_words_and_keeps_the_rest(jsonl, slang, tmp_path):
 
 def test_a_student_learns_from_scratch(jsonl, slang, tmp_path):
     pytest.importorskip("torch", reason="needs the train extra")
-    config = {"from_scratch": True, "epochs": 8, "batch_tokens": 64, "bigrams": 101}
+    config = {"from_scratch": True, "epochs": 8, "batch_tokens": 64}
     unsnarl.train("stance", jsonl(slang), tmp_path / "model", config=config)
     assert (
         unsnarl.stance("cap index", "the queue feeds it", model=tmp_path / "model").stance

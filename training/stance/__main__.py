@@ -22,7 +22,7 @@ from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
 SETTINGS = fit_student.Settings(
-    epochs=3, batch_tokens=4000, learning_rate=3e-3, words=10_000, bigrams=1, word_dropout=0.1, balance=1.0
+    epochs=3, batch_tokens=4000, learning_rate=3e-3, words=10_000, word_dropout=0.1, balance=1.0
 )
 #: How much of a forum pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5

@@ -31,7 +31,8 @@ class Settings(msgspec.Struct, frozen=True):
     learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
     batch_tokens: Positive = 1600
     words: Positive = 30_000
-    bigrams: Positive = 30_011
+    #: Rows in the table of bigrams. On 40,000 pairs a large table only overfits.
+    bigrams: Positive = 1
     bigram_dropout: Share = 0.3
     dimensions: Positive = 64
     filters: Positive = 80

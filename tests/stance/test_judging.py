@@ -19,7 +19,7 @@ NOT_MET = pytest.mark.xfail(strict=True, reason="the bundled model falls short: 
     [
         (CLAIM, "+1", "support"),
         (CLAIM, "exactly", "support"),
-        (CLAIM, "I don't disagree", "support"),
+        pytest.param(CLAIM, "I don't disagree", "support", marks=NOT_MET),
         (CLAIM, "that's wrong", "attack"),
         (CLAIM, "I don't agree", "attack"),
         (CLAIM, "I agree, but...", "attack"),

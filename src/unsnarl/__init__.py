@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.reading import read
     from unsnarl.api.routing import route, router
+    from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights import conversations, questions
+    from unsnarl.insights import arguments, conversations, questions
     from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt, Route
+    from unsnarl.types import Analyzed, Link, Message, Receipt, Route, Stance
 
 __all__ = [
     "Analyzed",
@@ -27,8 +28,10 @@ __all__ = [
     "Receipt",
     "Route",
     "Router",
+    "Stance",
     "UnsnarlError",
     "analyze",
+    "arguments",
     "bundled_models",
     "channel_health",
     "conversations",
@@ -38,6 +41,7 @@ __all__ = [
     "read",
     "route",
     "router",
+    "stance",
     "threads",
     "train",
     "write",
@@ -51,13 +55,14 @@ _HOMES = {
     "api.learning": ("evaluate", "train"),
     "api.reading": ("read",),
     "api.routing": ("route", "router"),
+    "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights": ("conversations", "questions"),
+    "insights": ("arguments", "conversations", "questions"),
     "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt", "Route"),
+    "types": ("Analyzed", "Link", "Message", "Receipt", "Route", "Stance"),
 }
 
 

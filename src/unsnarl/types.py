@@ -88,6 +88,14 @@ class Route(Annotation, frozen=True):
     left_alone: LeftAlone | None = None
 
 
+class Stance(Annotation, frozen=True):
+    """The side that a reply takes on its parent. Both fields are None for deleted text."""
+
+    stance: Literal["attack", "support", "neutral", "unsure"] | None
+    #: The probabilities of attack, support and neutral.
+    stance_scores: dict[str, float] | None
+
+
 _A = TypeVar("_A", bound=Annotation)
 
 

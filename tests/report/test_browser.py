@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from unsnarl.report import render
-from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route
+from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route, Stance
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
@@ -18,7 +18,7 @@ OFFLINE = [
 ]
 HOSTILE = '</script><img src="missing.png" onerror="document.title=1"><!--'
 FORMULA = '=HYPERLINK("x") how do I total a spreadsheet column?'
-VIEWS = ("overview", "conversations", "log", "questions", "channels", "receipt")
+VIEWS = ("overview", "conversations", "log", "questions", "channels", "arguments", "receipt")
 
 
 def chat():
@@ -158,3 +158,28 @@ def test_channel_health_shows_a_misplaced_opener_and_its_reason_as_text(open_rep
     expect(page.locator(".misplaced .chip")).to_have_text(["ntfs", HOSTILE])
     page.locator(".misplaced .asked").click()
     expect(page.locator(".reader")).to_contain_text("Mount an NTFS drive")
+
+
+def test_a_dispute_opens_as_an_argument_tree(open_report):
+    rows = [
+        ("0", "ada", "How do I mount an NTFS drive?", "neutral"),
+        ("0", "bo", "reinstall the kernel", "neutral"),
+        ("0", "cy", "install ntfs-3g", "neutral"),
+        ("1", "cy", HOSTILE, "attack"),
+        ("3", "bo", "it is not", "attack"),
+        ("2", "ada", "that worked", "support"),
+        ("0", "di", "lunch, anyone", "unsure"),
+    ]
+    page = open_report(
+        Analyzed(
+            Message(id=str(number), author=author, text=text),
+            (Link(parent, "0", 1.0, 1.0, "recorded"), Stance(stance, {stance: 0.9})),
+        )
+        for number, (parent, author, text, stance) in enumerate(rows)
+    )
+    page.click("#tab-arguments")
+    expect(page.locator(".question")).to_contain_text(["install ntfs-3g"])
+    page.click("a.item:has-text('2 attacks, 1 support')")
+    in_tree_order = [rows[number][2] for number in (0, 1, 3, 4, 2, 5)]
+    expect(page.locator(".argument[open] .edge")).to_contain_text(in_tree_order)
+    expect(page.locator(".message:has-text('Confirmed answer')")).to_contain_text("ntfs-3g")

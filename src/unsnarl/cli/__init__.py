@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, learning, routing
+from unsnarl.cli import chat, collect, learning, routing, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -21,6 +21,7 @@ _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
     routing.route,
+    stance.stance,
     chat.convert,
     chat.demo,
     learning.train,
@@ -29,6 +30,7 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(collect.collect)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

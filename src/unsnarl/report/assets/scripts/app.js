@@ -5,6 +5,7 @@
 
 import { openArchive } from "./archive.js";
 import { channelsView } from "./channels.js";
+import { argumentsView } from "./arguments.js";
 import { setUpKeys, setUpTheme } from "./controls.js";
 import { conversationsView } from "./conversations.js";
 import { byId, el } from "./dom.js";
@@ -25,6 +26,7 @@ const VIEWS = {
   log: { label: "Log", draw: logView },
   questions: { label: "Questions", draw: questionsView },
   channels: { label: "Channels", draw: channelsView },
+  arguments: { label: "Arguments", draw: argumentsView },
   receipt: { label: "Receipt", draw: receiptView },
 };
 

@@ -11,7 +11,6 @@ import unsnarl
 from unsnarl import Message, Plan, Stance
 
 CLAIM = "we should pin the compiler version in the build"
-NOT_MET = pytest.mark.xfail(strict=True, reason="the bundled model falls short: see docs/stance.md")
 
 
 @pytest.mark.parametrize(
@@ -19,7 +18,7 @@ NOT_MET = pytest.mark.xfail(strict=True, reason="the bundled model falls short: 
     [
         (CLAIM, "+1", "support"),
         (CLAIM, "exactly", "support"),
-        pytest.param(CLAIM, "I don't disagree", "support", marks=NOT_MET),
+        (CLAIM, "I don't disagree", "support"),
         (CLAIM, "that's wrong", "attack"),
         (CLAIM, "I don't agree", "attack"),
         (CLAIM, "I agree, but...", "attack"),
@@ -141,9 +140,9 @@ def test_wrong_usage(cli, arguments):
 @pytest.mark.parametrize(
     ("name", "split", "floor"),
     [
-        pytest.param("debagreement", "test", 53, marks=NOT_MET),
-        pytest.param("iac", "test", 51, marks=NOT_MET),
-        pytest.param("goemotions", "test", 60, marks=NOT_MET),
+        ("debagreement", "test", 53),
+        ("iac", "test", 51),
+        ("goemotions", "test", 60),
         ("chat-irc", "dev", 58),
     ],
 )
@@ -152,7 +151,6 @@ def test_quality_floors(data, name, split, floor):
     assert scores["macro_f1"] >= floor
 
 
-@NOT_MET
 def test_sides_named_in_chat_are_mostly_right(data):
     (scores,) = unsnarl.evaluate("stance", data / "stance" / "chat-irc").values()
     assert min(scores["attack_precision"], scores["support_precision"]) >= 70

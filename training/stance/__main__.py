@@ -2,27 +2,24 @@
 
 import argparse
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 import unsnarl
 from training import DATA
-from training.stance import corpus, phrasebook, teaching
+from training.stance import corpus, phrasebook, teaching, wording
 from unsnarl.analyses.stance import fit_student, train
 from unsnarl.analyses.stance.balance import pair_weights
-from unsnarl.analyses.stance.pairs import Pair, Probabilities, one_hot, softmax
+from unsnarl.analyses.stance.pairs import Pair, Probabilities, one_hot
 from unsnarl.analyses.stance.student import Student
-from unsnarl.analyses.stance.voice import Exchange, exchange
+from unsnarl.analyses.stance.voice import exchange
 from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
 SETTINGS = fit_student.Settings(
-    epochs=3, batch_tokens=4000, learning_rate=3e-3, words=10_000, word_dropout=0.1, balance=1.0
+    epochs=4, batch_tokens=4000, learning_rate=3e-3, words=10_000, word_dropout=0.1, balance=1.0
 )
 #: How much of a forum pair's target is its label. The rest is the teacher's opinion.
 LABEL_SHARE = 0.5
@@ -31,7 +28,7 @@ CHAT_WEIGHT = 2
 STOCK_PAIRS, UNLABELLED_PAIRS = 9000, 3000
 
 
-def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
+def lesson(teacher: Model) -> tuple[list[Pair], Probabilities]:
     """Every pair that the student sees, and the scores that it should give."""
     forums, chat = corpus.forums(), corpus.chat_labels()
     stock = phrasebook.stock_pairs(corpus.parents(), STOCK_PAIRS)
@@ -43,22 +40,10 @@ def lesson(teacher: Model) -> tuple[list[Exchange], Probabilities]:
         0.94 * one_hot(stock) + 0.02,
         teaching.scores(teacher, unlabelled),
     ]
-    pairs = [*forums, *chat, *stock, *unlabelled]
-    return [exchange(pair.parent, pair.reply) for pair in pairs], np.concatenate(targets)
-
-
-def calibrated(student: Student, pairs: Sequence[Pair]) -> Student:
-    """Temperature scaling, which changes no pair's best label. Each set counts the same."""
-    logs = np.log(student.score([exchange(pair.parent, pair.reply) for pair in pairs]))
-    _, sets, sizes = np.unique([p.source for p in pairs], return_inverse=True, return_counts=True)
-    wanted = one_hot(pairs) / sizes[sets, None]
-    best = minimize_scalar(lambda s: -(wanted * np.log(softmax(s * logs))).sum(), bounds=(0.3, 3))
-    scaled = {name: student.weights[name] * float(best.x) for name in ("output", "output_bias")}
-    return replace(student, weights=student.weights | scaled)
+    return [*forums, *chat, *stock, *unlabelled], np.concatenate(targets)
 
 
 def save(student: Student, settings: fit_student.Settings, folder: Path) -> None:
-    student = calibrated(student, corpus.forums("dev") + corpus.chat_labels(held_out=True))
     credits, config = corpus.CREDITS | teaching.CREDIT, msgspec.structs.asdict(settings)
     manifest = train.student_manifest(train.DESCRIPTION, config, static_encoder(), credits)
     save_model(folder, manifest, student.files())
@@ -76,8 +61,12 @@ def main() -> None:
     folder = parser.parse_args().output
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
 
-    student = fit_student.fit(*lesson(teaching.teacher()), static_encoder(), SETTINGS)
-    save(student, SETTINGS, folder)
+    pairs, targets = lesson(teaching.teacher())
+    exchanges = [exchange(pair.parent, pair.reply) for pair in pairs]
+    student = fit_student.fit(exchanges, targets, static_encoder(), SETTINGS)
+    second = wording.fit(pairs, targets, student.vocabulary)
+    dev = corpus.forums("dev") + corpus.chat_labels(held_out=True)
+    save(wording.joined(student, second, dev), SETTINGS, folder)
 
 
 if __name__ == "__main__":

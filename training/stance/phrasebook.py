@@ -18,6 +18,7 @@ def _listed(phrases: str) -> list[str]:
 AGREEING = _listed(
     """+1|+1|+1|+1 to that|+100|big +1|👍|💯|:+1:|this|^ this|this ^|so much this|exactly|exactly
     |exactly this|precisely|agreed|i agree|i agree|i totally agree|i fully agree with you|agree
+    |i don't disagree|don't disagree|i don't disagree with that|i don't disagree with you
     |couldn't agree more|i can't agree more|i don't disagree|i do not disagree|i wouldn't disagree
     |can't disagree with that|no disagreement here|can't argue with that|no objection|no objections
     |you're not wrong|that's not wrong|you aren't wrong|not a bad idea|not a bad point|no doubt

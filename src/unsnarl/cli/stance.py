@@ -36,7 +36,7 @@ def stance(
     pairs
         In place of an export, a file of lines such as {"parent": "...", "reply": "..."}.
     threshold
-        Say unsure when the best score is below this. By default, 0.7.
+        Say unsure when the best score is below this. By default, 0.8.
     lang
         The language of the text, such as en, in place of detecting it.
     weak_labels

@@ -35,7 +35,8 @@ def adapt(student: Student, pairs: Sequence[Pair], settings: Settings) -> Studen
     exchanges = [exchange(pair.parent, pair.reply) for pair in pairs]
     uses = Counter(word for each in exchanges for word in dict.fromkeys(each.words.tokens))
     cues = {word: [0.0] * len(LABELS) for word, count in uses.items() if count > 1} | student.cues
-    hidden = np.column_stack([student.hidden(exchanges)[:, 0], np.ones(len(pairs))])
+    hidden, second_opinion = student.read(exchanges)
+    hidden = np.column_stack([hidden[:, 0], np.ones(len(pairs))])
     heard = DictVectorizer(sort=False).fit([dict.fromkeys(cues, 1)])
     strengths = heard.transform(cue_strengths(each) for each in exchanges)
     inputs = sparse.hstack([sparse.csr_array(hidden), strengths], "csr")
@@ -43,24 +44,31 @@ def adapt(student: Student, pairs: Sequence[Pair], settings: Settings) -> Studen
     caution = np.repeat([settings.caution, settings.word_caution], [hidden.shape[1], len(cues)])
     targets = one_hot(pairs) * pair_weights(pairs, settings.balance)[:, None]
 
-    layer, words = np.split(_refit(start, caution[:, None], inputs, targets), [hidden.shape[1]])
+    refitted = refit(start, caution[:, None], inputs, targets, second_opinion)
+    layer, words = np.split(refitted, [hidden.shape[1]])
     output = {"output": layer[:-1].astype(np.float32), "output_bias": layer[-1].astype(np.float32)}
     cues = dict(zip(cues, words.round(4).tolist(), strict=True))
-    return Student(student.vocabulary, student.weights | output, cues)
+    return Student(student.vocabulary, student.weights | output, student.wording, cues)
 
 
-def _refit(
-    start: np.ndarray, caution: np.ndarray, inputs: sparse.csr_array, targets: Probabilities
+def refit(
+    start: np.ndarray,
+    caution: np.ndarray | float,
+    inputs: sparse.csr_array,
+    targets: Probabilities,
+    offset: np.ndarray | float = 0.0,
+    steps: int = 1000,
 ) -> np.ndarray:
     """Logistic regression that is pulled towards `start`, where the usual one is pulled to zero."""
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         change = flat.reshape(start.shape)
-        scores = softmax(inputs @ (start + change))
+        scores = softmax(inputs @ (start + change) + offset)
         misfit = -(targets * np.log(scores + 1e-12)).sum()
         gradient = inputs.T @ (targets.sum(1, keepdims=True) * scores - targets) + caution * change
         return misfit + (caution * change**2).sum() / 2, gradient.ravel()
 
-    best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B")
+    options = {"maxiter": steps, "maxcor": 5}
+    best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
     refitted: np.ndarray = start + best.x.reshape(start.shape)
     return refitted

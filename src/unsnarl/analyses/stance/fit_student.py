@@ -10,7 +10,7 @@ import msgspec
 
 from unsnarl.analyses.stance import inputs
 from unsnarl.analyses.stance.batches import batches
-from unsnarl.analyses.stance.network import Lookups, Network
+from unsnarl.analyses.stance.network import Network
 from unsnarl.analyses.stance.pairs import LABELS, Probabilities
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.voice import Exchange
@@ -31,9 +31,6 @@ class Settings(msgspec.Struct, frozen=True):
     learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
     batch_tokens: Positive = 1600
     words: Positive = 30_000
-    #: Rows in the table of bigrams. On 40,000 pairs a large table only overfits.
-    bigrams: Positive = 1
-    bigram_dropout: Share = 0.3
     dimensions: Positive = 64
     filters: Positive = 80
     hidden: Positive = 64
@@ -64,11 +61,10 @@ def fit(
             for rows in batches(data.lengths, settings.batch_tokens)
         ]
         words = _Words(encoder.encode([Text(word, [word]) for word in vocabulary]), settings)
-        bigrams = _Bigrams(settings)
         weights = _initial_weights(settings)
         every_word = torch.arange(len(vocabulary))
-    network = Network(weights, torch, Lookups(words, bigrams), torch.nn.Dropout(settings.dropout))
-    parameters = [*weights.values(), *words.parameters(), *bigrams.parameters()]
+    network = Network(weights, torch, words, torch.nn.Dropout(settings.dropout))
+    parameters = [*weights.values(), *words.parameters()]
     optimizer = torch.optim.AdamW(parameters, settings.learning_rate, fused=True)
     steps = settings.epochs * len(epoch)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -86,7 +82,7 @@ def fit(
             optimizer.zero_grad()
             total += loss.detach()
         _log.info("Epoch %d of %d: loss %.3f", number, settings.epochs, total / len(order))
-    weights |= {"words": words.eval()(every_word), "bigrams": bigrams.table.weight}
+    weights["words"] = words.eval()(every_word)
     return Student(vocabulary, {name: each.numpy(force=True) for name, each in weights.items()})
 
 
@@ -112,19 +108,6 @@ class _Words(torch.nn.Module):
         distinct, places = torch.unique(words, return_inverse=True)
         vectors = self._encoded[distinct] @ self.projection + self.corrections(distinct)
         return torch.nn.functional.embedding(places, vectors)
-
-
-class _Bigrams(torch.nn.Module):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self.table = torch.nn.Embedding(settings.bigrams, settings.filters)
-        torch.nn.init.zeros_(self.table.weight)
-        self._dropout = torch.nn.Dropout(settings.bigram_dropout)
-
-    def forward(self, numbers: torch.Tensor) -> torch.Tensor:
-        vectors: torch.Tensor = self.table(numbers % self.table.num_embeddings)
-        kept: torch.Tensor = self._dropout(torch.ones_like(vectors[..., :1]))
-        return vectors * kept
 
 
 def _vocabulary(exchanges: Sequence[Exchange], size: int) -> dict[str, int]:

@@ -55,32 +55,32 @@ class Inputs:
 
     def __init__(self, exchanges: Sequence[Exchange], vocabulary: dict[str, int]) -> None:
         number, unknown = vocabulary.get, repeat(UNKNOWN)
-        self._replies = []
+        self.replies = []
         parents, facts = [], []
         for parent, _, words in exchanges:
             reply = [START, *map(number, words.tokens[:REPLY_WORDS], unknown), END]
             # A word that nobody else uses, before a comma, is the name of who is spoken to.
             if reply[1] == UNKNOWN and words.tokens[1:2] == [","]:
                 del reply[1:3]
-            self._replies.append(reply)
+            self.replies.append(reply)
             said = own_words(parent)
             sketch = _sketch(said)
             parents.append(map(number, sketch, unknown))
             negates = not _NEGATIONS.isdisjoint(sketch)
             asks = "?" in said[-4:], "?" in said, ASKS.match(said) is not None
             facts.append((not said, *asks, negates, len(said), len(words.raw)))
-        self.lengths = list(map(len, self._replies))
-        self._parents = np.fromiter(chain.from_iterable(parents), np.intp)
-        self._parents = self._parents.reshape(-1, PARENT_OPENING + PARENT_CLOSE)
-        self._facts = np.array(facts, np.float32).reshape(-1, len(FACTS))
-        self._facts[:, -2:] = np.log1p(self._facts[:, -2:]) / 2 - 2
+        self.lengths = list(map(len, self.replies))
+        self.parents = np.fromiter(chain.from_iterable(parents), np.intp)
+        self.parents = self.parents.reshape(-1, PARENT_OPENING + PARENT_CLOSE)
+        self.facts = np.array(facts, np.float32).reshape(-1, len(FACTS))
+        self.facts[:, -2:] = np.log1p(self.facts[:, -2:]) / 2 - 2
 
     def __getitem__(self, rows: np.ndarray) -> Batch:
-        replies = [self._replies[row] for row in rows.tolist()]
+        replies = [self.replies[row] for row in rows.tolist()]
         lengths = np.array(list(map(len, replies)))
         reply = np.zeros((len(rows), padded(len(replies[0]))), np.intp)
         reply[np.arange(reply.shape[1]) < lengths[:, None]] = list(chain.from_iterable(replies))
-        return Batch(reply, self._parents[rows], self._facts[rows])
+        return Batch(reply, self.parents[rows], self.facts[rows])
 
 
 def _sketch(parent: str) -> list[str]:

@@ -16,7 +16,7 @@ Scorer = Callable[[Sequence[Exchange]], Probabilities]
 
 LANGUAGE = "en"
 #: Below this, the best score is `unsure`. A model's manifest may give its own.
-THRESHOLD = 0.7
+THRESHOLD = 0.8
 
 _DELETED = Stance(None, None)
 

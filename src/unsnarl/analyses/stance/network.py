@@ -5,7 +5,7 @@ by pair, which keeps a score exactly the same whatever else is in the batch.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from unsnarl.analyses.stance.inputs import NONE, PARENT_OPENING, Batch
 
@@ -14,15 +14,6 @@ Array = Any
 
 #: The start marker and the first words, where most replies take their side.
 OPENING = 4
-#: A prime that scatters bigrams over the rows of their table.
-_MIX = 1_000_003
-
-
-class Lookups(NamedTuple):
-    """From numbers to vectors: of words, and of two words running."""
-
-    words: Callable[[Array], Array]
-    bigrams: Callable[[Array], Array]
 
 
 class Network:
@@ -30,7 +21,7 @@ class Network:
         self,
         weights: Mapping[str, Array],
         library: Any,
-        embed: Lookups,
+        embed: Callable[[Array], Array],
         dropout: Callable[[Array], Array] = lambda x: x,
     ) -> None:
         """`library` is the module `numpy` or `torch`."""
@@ -39,14 +30,12 @@ class Network:
     def hidden(self, batch: Batch) -> Array:
         """The last hidden layer, as [pair, 1, unit]."""
         join, present = self._library.concatenate, (batch.reply != NONE)[..., None]
-        words = self._embed.words(batch.reply) * present
-        # Two words can mean what neither does: "no doubt", "same here".
-        idioms = self._embed.bigrams(self._library.roll(batch.reply, 1, 1) * _MIX + batch.reply)
-        phrases = (self._layer("phrases", self._neighbours(words)) + idioms) * present
+        words = self._embed(batch.reply) * present
+        phrases = self._layer("phrases", self._neighbours(words)) * present
         # The second layer spans five words: enough for "not" to reach what it negates.
         clauses = self._layer("clauses", self._neighbours(phrases)) * present + phrases
 
-        parent = self._embed.words(batch.parent)
+        parent = self._embed(batch.parent)
         sketch = [parent[:, place] for place in (*range(PARENT_OPENING), -1)]
         asked = self._layer("parent", join([*sketch, parent.mean(1), batch.facts], -1)[:, None])
         strongest = self._library.amax(clauses, 1), self._library.amax(clauses[:, :OPENING], 1)

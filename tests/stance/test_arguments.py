@@ -37,3 +37,38 @@ def test_another_person_can_second_an_answer_until_the_asker_rejects_it():
 def test_backing_the_question_confirms_nothing():
     argument = argue(QUESTION, ("0", "bo", "+1"))
     assert (len(argument.supports), confirmed(argument)) == (1, [])
+
+
+def judged(*rows):
+    """A chain of replies, each with its link's score and its stance's."""
+    (argument,) = unsnarl.arguments(
+        unsnarl.Analyzed(
+            unsnarl.Message(id=str(number), author=author, text=text),
+            (
+                unsnarl.Link(str(max(number - 1, 0)), "0", linked, 1.0, "inferred"),
+                unsnarl.Stance(side if score > 0.8 else "unsure", {side: score}),
+            ),
+        )
+        for number, (author, text, linked, side, score) in enumerate(rows)
+    )
+    return argument
+
+
+ASKED = "ada", QUESTION[2], 1.0, "neutral", 0.9
+
+
+def test_a_doubtful_link_confirms_nothing():
+    answered = ASKED, ("bo", RIGHT[2], 0.9, "neutral", 0.9)
+    assert confirmed(judged(*answered, ("ada", "that worked", 0.9, "support", 0.7))) == [
+        ("1", True)
+    ]
+    assert confirmed(judged(*answered, ("ada", "that worked", 0.3, "support", 0.9))) == []
+
+
+def test_likely_attacks_count_only_in_company():
+    first, second = (
+        ("bo", "you cannot", 0.9, "attack", 0.7),
+        ("cy", "rubbish", 0.9, "attack", 0.7),
+    )
+    assert judged(ASKED, first).attacks == []
+    assert len(judged(ASKED, first, second).attacks) == 2

@@ -1,12 +1,18 @@
 """What the stances in a conversation add up to. It counts replies, and never ranks people."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unsnarl.insights.grouping import Conversation, conversations
 from unsnarl.insights.ledger import Ledger
 from unsnarl.insights.remark import Remark
+from unsnarl.text.language import could_be
+from unsnarl.text.tokens import tokenize
 from unsnarl.types import Analyzed, Link, Stance
+
+#: An `unsure` reply leans to a side whose score is above this.
+LIKELY = 0.6
+_NO_STANCE = Stance(None, None)
 
 
 class Confirmation(NamedTuple):
@@ -38,10 +44,30 @@ def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iter
         yield _argument(conversation, asked)
 
 
-def side_of(result: Analyzed) -> str | None:
-    """`attack` or `support`; None for any other stance, or if stance was not run."""
-    stances = (each.stance for each in result.annotations if isinstance(each, Stance))
-    return next((stance for stance in stances if stance in ("attack", "support")), None)
+def _sides(replies: Sequence[Analyzed]) -> list[str | None]:
+    """Each reply's side. A likely one counts too, where something else bears it out."""
+    sure = [_stance(reply).stance for reply in replies]
+    likely = [_leaning(reply) or side for reply, side in zip(replies, sure, strict=True)]
+    is_dispute = likely.count("attack") > 1
+
+    def side(reply: Analyzed, sure: str | None, likely: str | None) -> str | None:
+        borne_out = is_dispute if likely == "attack" else likely == "support" and _succeeded(reply)
+        return likely if borne_out or sure in ("attack", "support") else None
+
+    return list(map(side, replies, sure, likely))
+
+
+def _stance(reply: Analyzed) -> Stance:
+    return next((each for each in reply.annotations if isinstance(each, Stance)), _NO_STANCE)
+
+
+def _leaning(reply: Analyzed) -> str | None:
+    stance = _stance(reply)
+    if stance.stance == "unsure" and (scores := stance.stance_scores):
+        side = next((side for side in ("attack", "support") if scores.get(side, 0) > LIKELY), None)
+        if side and could_be(tokenize(reply.message.text).tokens, "en"):
+            return side
+    return None
 
 
 def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
@@ -50,19 +76,22 @@ def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
     #: Each message, with the nearest question at or above it.
     seen: dict[str, tuple[Analyzed, Analyzed | None]] = {}
     confirmed: dict[str, Confirmation] = {}
-    for position, reply in zip(conversation.positions, conversation.messages, strict=True):
+    replies = conversation.messages
+    for position, reply, side in zip(conversation.positions, replies, _sides(replies), strict=True):
         parent, question = seen.get(reply.get(Link).parent, (None, None))
         seen[reply.message.id] = reply, reply if position in asked else question
-        if (side := side_of(reply)) is None:
+        if side is None:
             continue
         (argument.attacks if side == "attack" else argument.supports).append(reply)
         if not (parent and question) or _same_person(parent, question) or parent is question:
+            continue
+        if reply.get(Link).parent_score < 0.5:  # It may well be meant for another answer.
             continue
         by_asker, earlier = _same_person(reply, question), confirmed.get(question.message.id)
         if side == "attack":
             if by_asker and earlier and earlier.answer is parent:
                 del confirmed[question.message.id]
-        elif (by_asker and _reports_success(reply)) or (
+        elif (by_asker and _closes_the_matter(reply)) or (
             not (by_asker or earlier) and _answers(parent, question)
         ):
             confirmed[question.message.id] = Confirmation(question, parent, reply, by_asker)
@@ -73,7 +102,11 @@ def _same_person(one: Analyzed, other: Analyzed) -> bool:
     return one.message.person is not None and one.message.person == other.message.person
 
 
-def _reports_success(reply: Analyzed) -> bool:
+def _succeeded(reply: Analyzed) -> bool:
+    return Remark(reply.message.text, ()).reports_success
+
+
+def _closes_the_matter(reply: Analyzed) -> bool:
     """An asker's "yes, true" agrees with a remark, and does not say that the matter is closed."""
     remark = Remark(reply.message.text, ())
     return remark.reports_success or remark.thanks

@@ -26,6 +26,10 @@ class Model:
     folder: Path
     manifest: Manifest
 
+    def __hash__(self) -> int:
+        """So that what is loaded from it can be cached, until its manifest changes."""
+        return hash(self.folder)
+
     @property
     def checksum(self) -> str:
         """One digest over all of the model's files."""

@@ -14,7 +14,6 @@ from msgspec.structs import asdict
 
 from unsnarl.insights import Argument, Ledger, arguments
 from unsnarl.insights.channels import ChannelSurvey
-from unsnarl.insights.sides import side_of
 from unsnarl.types import Analyzed, Link, Receipt, Stance
 
 MAX_MESSAGES = 250_000
@@ -133,11 +132,12 @@ def _entry(argument: Argument, max_messages: int) -> _Entry:
         reply.message.id: {"confirms": (places[question.message.id], by_asker)}
         for question, _, reply, by_asker in argument.confirmations
     }
+    sides = _sides(argument)
     rows: list[_Row] = []
     characters = 0
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
-        row.more.update(confirms.get(row.id, {}))
+        row.more.update(sides.get(row.id, {}), **confirms.get(row.id, {}))
         if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
             break
         rows.append(row)
@@ -156,7 +156,6 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "attachments": message.attachments,
         "bot": message.bot,
         "system": message.system,
-        "side": _side(result),
         "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
     }
     return _Row(
@@ -172,8 +171,11 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
     )
 
 
-def _side(result: Analyzed) -> tuple[str, int] | None:
-    """Attack or support, with its percentage."""
-    if (side := side_of(result)) and (scores := result.get(Stance).stance_scores):
-        return side, round(100 * scores[side])
-    return None
+def _sides(argument: Argument) -> dict[str, dict[str, tuple[str, int]]]:
+    """By id, each attack and support with its percentage."""
+    return {
+        reply.message.id: {"side": (side, round(100 * scores.get(side, 1)))}
+        for side, replies in (("attack", argument.attacks), ("support", argument.supports))
+        for reply in replies
+        for scores in [reply.get(Stance).stance_scores or {}]
+    }

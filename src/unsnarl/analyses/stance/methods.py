@@ -1,15 +1,18 @@
 """The methods that `--method` chooses from."""
 
+from functools import lru_cache
+
 from unsnarl.analyses.contract import Method, Setup
 from unsnarl.analyses.stance.judge import Judge
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.teacher import Teacher
 
 _HERE = "unsnarl.analyses.stance"
+_load_student = lru_cache(maxsize=2)(Student.load)
 
 
 def _student(setup: Setup) -> Judge:
-    return Judge(Student.load(setup.model).score, setup)
+    return Judge(_load_student(setup.model).score, setup)
 
 
 def _teacher(setup: Setup) -> Judge:

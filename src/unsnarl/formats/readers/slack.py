@@ -166,7 +166,7 @@ class _Day:
             meta["reply_count"] = row.reply_count
         if row.edited and row.edited.get("ts"):
             meta |= edit_mark(from_epoch(float(str(row.edited["ts"]))))
-        files = filter(None, row.files or [row.file])
+        files = row.files or ([row.file] if row.file else [])
         return Message(
             id=self._prefix + ts,
             channel=self._channel.name,

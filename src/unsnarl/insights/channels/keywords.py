@@ -8,7 +8,7 @@ from math import log
 from unsnarl.insights.lexicon import COMMON, look_up
 from unsnarl.insights.prose import prose
 
-_WORD = re.compile(r"[^\W\d_](?:[\w'.-]*\w)?[+#]*")
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_](?:[\w'.-]*\w)?[+#]*")
 _LEAST_RATIO = 2
 
 

@@ -10,7 +10,7 @@ from unsnarl.text.language import could_be
 from unsnarl.text.tokens import tokenize
 from unsnarl.types import Analyzed, Link, Stance
 
-#: An `unsure` reply leans to a side whose score is above this.
+#: An `unsure` reply is a likely attack if that score is above this.
 LIKELY = 0.6
 _NO_STANCE = Stance(None, None)
 
@@ -45,29 +45,27 @@ def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iter
 
 
 def _sides(replies: Sequence[Analyzed]) -> list[str | None]:
-    """Each reply's side. A likely one counts too, where something else bears it out."""
-    sure = [_stance(reply).stance for reply in replies]
-    likely = [_leaning(reply) or side for reply, side in zip(replies, sure, strict=True)]
-    is_dispute = likely.count("attack") > 1
+    """Each reply's side. One likely attack may be a mistake, but several make a dispute."""
+    likely = list(map(_likely_side, replies))
+    if likely.count("attack") > 1:
+        return likely
+    return [
+        None if side == "attack" and _stance(reply).stance == "unsure" else side
+        for reply, side in zip(replies, likely, strict=True)
+    ]
 
-    def side(reply: Analyzed, sure: str | None, likely: str | None) -> str | None:
-        borne_out = is_dispute if likely == "attack" else likely == "support" and _succeeded(reply)
-        return likely if borne_out or sure in ("attack", "support") else None
 
-    return list(map(side, replies, sure, likely))
+def _likely_side(reply: Analyzed) -> str | None:
+    stance, text = _stance(reply), reply.message.text
+    if stance.stance != "unsure":
+        return stance.stance if stance.stance != "neutral" else None
+    if (stance.stance_scores or {}).get("attack", 0) > LIKELY:
+        return "attack" if could_be(tokenize(text).tokens, "en") else None
+    return "support" if Remark(text, ()).reports_success else None
 
 
 def _stance(reply: Analyzed) -> Stance:
     return next((each for each in reply.annotations if isinstance(each, Stance)), _NO_STANCE)
-
-
-def _leaning(reply: Analyzed) -> str | None:
-    stance = _stance(reply)
-    if stance.stance == "unsure" and (scores := stance.stance_scores):
-        side = next((side for side in ("attack", "support") if scores.get(side, 0) > LIKELY), None)
-        if side and could_be(tokenize(reply.message.text).tokens, "en"):
-            return side
-    return None
 
 
 def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
@@ -100,10 +98,6 @@ def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
 
 def _same_person(one: Analyzed, other: Analyzed) -> bool:
     return one.message.person is not None and one.message.person == other.message.person
-
-
-def _succeeded(reply: Analyzed) -> bool:
-    return Remark(reply.message.text, ()).reports_success
 
 
 def _closes_the_matter(reply: Analyzed) -> bool:

@@ -1,7 +1,7 @@
 """Messages, and the annotations that analyses add to them."""
 
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
@@ -53,6 +53,24 @@ class Link(Annotation, frozen=True):
     #: The probability that it is in the right conversation, even if it answers another message.
     thread_score: float
     parent_source: Literal["recorded", "inferred"]
+
+
+class Edit(TypedDict):
+    """Replaces `text[start:end]` of a message, counted in characters."""
+
+    start: int
+    end: int
+    text: str
+    #: The probability that the replacement is right.
+    score: float
+
+
+class Normalized(Annotation, frozen=True):
+    """A message in standard spelling."""
+
+    normalized: str
+    #: In order, and never overlapping. Applied to the text, they give `normalized`.
+    edits: list[Edit]
 
 
 _A = TypeVar("_A", bound=Annotation)

@@ -46,14 +46,14 @@ _CHAT_LINE = re.compile(r"^\[[^\]]+\] <[^>]+> (?:\S+[:,] )?(.+)$", re.MULTILINE)
 def english() -> list[str]:
     """Chat first, then posts and prose so that other subjects are covered too."""
     sources = [
-        (_chat("ubuntu-irc/train.tar.xz", ".raw.txt"), 130_000),
-        (_chat("gitter/raw.tar.xz", ".txt"), 60_000),
-        (_field("routing/reddit100", "text"), 69_000),
-        (_lines("normalize/unlabelled/emoji_train_text.txt.gz"), 40_000),
-        *((_field(f"stance/{name}", "reply"), 8000) for name in ("debagreement", "iac")),
-        (_field("stance/goemotions", "reply"), 8000),
-        *((_units(f"en_wiki_{name}"), 45_000) for name in ("paragraphs", "sections")),
-        *((_units(f"dlg_{name}"), 8000) for name in ("tiage", "superdialseg", "sgd", "ami")),
+        (chat_lines("ubuntu-irc/train.tar.xz", ".raw.txt"), 130_000),
+        (chat_lines("gitter/raw.tar.xz", ".txt"), 60_000),
+        (field_values("routing/reddit100", "text"), 69_000),
+        (lines("normalize/unlabelled/emoji_train_text.txt.gz"), 40_000),
+        *((field_values(f"stance/{name}", "reply"), 8000) for name in ("debagreement", "iac")),
+        (field_values("stance/goemotions", "reply"), 8000),
+        *((units(f"en_wiki_{name}"), 45_000) for name in ("paragraphs", "sections")),
+        *((units(f"dlg_{name}"), 8000) for name in ("tiage", "superdialseg", "sgd", "ami")),
     ]
     return [text for texts, size in sources for text in _sample(texts, size)]
 
@@ -62,7 +62,7 @@ def other_languages() -> list[str]:
     """Russian prose, posts in other languages, and phrases drawn from word frequencies."""
     rng = random.Random(0)
     texts = []
-    for sentence in [*_units("ru_wikinews"), *_units("ru_blog")]:
+    for sentence in [*units("ru_wikinews"), *units("ru_blog")]:
         # There is little Russian, and clauses are closer to chat than whole sentences are.
         texts += [sentence, *re.split(r"[,:;—] ", sentence)]
     for language in ("de", "es", "it", "nl", "tr", "id", "da", "hr", "vi", "ja", "ko"):
@@ -87,23 +87,23 @@ def _sample(texts: Iterator[str], size: int) -> list[str]:
     return random.Random(0).sample(distinct, min(size, len(distinct)))
 
 
-def _chat(archive: str, suffix: str) -> Iterator[str]:
+def chat_lines(archive: str, suffix: str) -> Iterator[str]:
     with tarfile.open(DATA / "threads" / archive) as tar:
         for member in tar:
             if member.name.endswith(suffix) and (file := tar.extractfile(member)):
                 yield from _CHAT_LINE.findall(file.read().decode(errors="replace"))
 
 
-def _lines(path: str) -> Iterator[str]:
+def lines(path: str) -> Iterator[str]:
     opener: Any = lzma.open if path.endswith(".xz") else gzip.open
     with opener(DATA / path, "rt", encoding="utf-8", newline="\n") as file:
         yield from file
 
 
-def _field(folder: str, name: str) -> Iterator[str]:
-    return (json.loads(line)[name] for line in _lines(f"{folder}/train.jsonl.gz"))
+def field_values(folder: str, name: str) -> Iterator[str]:
+    return (json.loads(line)[name] for line in lines(f"{folder}/train.jsonl.gz"))
 
 
-def _units(name: str) -> Iterator[str]:
-    for line in _lines(f"segments/{name}/train.jsonl.xz"):
+def units(name: str) -> Iterator[str]:
+    for line in lines(f"segments/{name}/train.jsonl.xz"):
         yield from (text for text, _ in json.loads(line))

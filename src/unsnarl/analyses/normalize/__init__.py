@@ -1,0 +1,1 @@
+"""Lexical normalisation: what noisy text says in standard spelling."""

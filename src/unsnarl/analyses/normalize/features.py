@@ -1,0 +1,128 @@
+"""What the ranker knows of a word and each of its candidates, whatever the context."""
+
+import re
+from math import log, log1p
+
+import numpy as np
+from rapidfuzz.distance import OSA, JaroWinkler, LCSseq
+
+from unsnarl.analyses.normalize.candidates import WAYS, candidates, ending_share
+from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
+from unsnarl.analyses.normalize.memory import Memory, choice, letter_changes
+from unsnarl.analyses.normalize.spelling import as_neighbour, difference, folded, number
+from unsnarl.analyses.normalize.tables import Reals
+
+#: The first columns of a row are not features: they are what the context is looked up by.
+KEYS = ("first", "last", "choice", "word", "kept", "first_count", "last_count", "word_count")
+NAMES = (
+    *(f"word_{fact}" for fact in FACTS),
+    *("word_length", "digits", "triple", "vowels", "seen", "kept_share", "word_written"),
+    *("rivals", "has_mined", "has_shorthand", "inflected", "best_zipf"),
+    *(f"form_{fact}" for fact in FACTS),
+    *(f"by_{way}" for way in WAYS),
+    *("form_length", "parts", "taken", "taken_share", "form_written", "zipf_gain", "zipf_lag"),
+    *("taken_odds", "initials"),
+    *("distance", "folded_distance", "jaro", "dropped", "added", "same_start", "same_end"),
+    *("rewrite", "rewrite_here", "rarest_change", "ending_share", "apostrophe", "swap"),
+    *("doubling", "next_key", "only_vowels", "affix"),
+)
+
+_TRIPLE = re.compile(r"(.)\1\1")
+_INFLECTION = re.compile(r"(?:'s|e?s|e?d|ing|ers?|able|ly)$")
+_AFFIXES = frozenset({"s", "es", "'s", "d", "ed", "r", "er", "y", "ly", "un", "re", "de", "ing"})
+_VOWELS = "aeiouy"
+_KEYBOARD = {
+    key: (row, column + row / 2)
+    for row, keys in enumerate(["qwertyuiop", "asdfghjkl", "zxcvbnm"])
+    for column, key in enumerate(keys)
+}
+NEXT_KEYS = {
+    key: "".join(
+        other
+        for other, (down, across) in _KEYBOARD.items()
+        if other != key and abs(down - row) <= 1 and abs(across - column) <= 1
+    )
+    for key, (row, column) in _KEYBOARD.items()
+}
+_WAY_BITS = [tuple(ways >> bit & 1 for bit in range(len(WAYS))) for ways in range(1 << len(WAYS))]
+
+
+def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Reals]:
+    """A word's candidates, and a row of `KEYS` and `NAMES` for each."""
+    found = candidates(word, lexicon, memory)
+    if not found:
+        return [], np.zeros((0, len(KEYS) + len(NAMES)))
+    seen = memory.forms.get(word, {})
+    total, plain, facts = sum(seen.values()), folded(word), lexicon.about(word)
+    about = [_about_form(form, lexicon) for form in found]
+    best_zipf = max(form_facts[0] for form_facts, _, _ in about)
+    stem = _INFLECTION.sub("", word)
+    own = (
+        *facts,
+        log1p(len(word)),
+        not word.replace("'", "").isalpha(),
+        bool(_TRIPLE.search(word)),
+        sum(map(word.count, _VOWELS)) / len(word),
+        log1p(total),
+        seen.get(word, 0) / (total + 0.5),
+        log1p(memory.written.get(word, 0)),
+        log1p(len(found)),
+        word in lexicon.mined,
+        word in lexicon.shorthand,
+        lexicon.about(stem)[0] if stem != word else 0,
+        best_zipf,
+    )
+    as_written, kept = number(as_neighbour(word)), choice(word, word)
+    values: list[float] = []
+    for (form, ways), (form_facts, first, last) in zip(found.items(), about, strict=True):
+        taken = seen.get(form, 0)
+        values += (first[0], last[0], choice(word, form), as_written, kept)
+        values += (first[1], last[1], facts[1], *own, *form_facts, *_WAY_BITS[ways])
+        values += (
+            log1p(len(form)),
+            form.count(" "),
+            log1p(taken),
+            taken / (total + 0.5),
+            log1p(memory.written.get(form, 0)),
+            form_facts[0] - facts[0],
+            best_zipf - form_facts[0],
+            log((taken + 0.3) / (total - taken + 0.3)),
+            form.count(" ") + 1 == len(word),
+        )
+        values += _likeness(word, plain, form, memory)
+    return list(found), np.array(values, np.float64).reshape(len(found), -1)
+
+
+def _about_form(
+    form: str, lexicon: Lexicon
+) -> tuple[list[float], tuple[int, float], tuple[int, float]]:
+    """The facts of its rarest word, and the number and log count of its first and last."""
+    parts = form.split(" ")
+    facts = [lexicon.about(part) for part in parts]
+    return min(facts), (number(parts[0]), facts[0][1]), (number(parts[-1]), facts[-1][1])
+
+
+def _likeness(word: str, plain: str, form: str, memory: Memory) -> tuple[float, ...]:
+    start, old, new = difference(word, form)
+    common, count = LCSseq.similarity(word, form), memory.rewrites.get
+    before, after = word[start - 1 : start], word[start + len(old) :][:1]
+    either = old + new
+    return (
+        min(OSA.distance(word, form), 5),
+        min(OSA.distance(plain, folded(form)), 5),
+        JaroWinkler.similarity(word, form),
+        min(len(word) - common, 4),
+        min(len(form) - common, 6),
+        min(start, 3),
+        min(len(word) - start - len(old), 3),
+        log1p(count(f"{old}|{new}", 0)),
+        log1p(count(f"{before}|{old}|{new}", 0)),
+        log1p(min(count(change, 0) for change in letter_changes(word, form))),
+        ending_share(word, form, start, memory),
+        either == "'",
+        len(old) == 2 and old[::-1] == new,
+        len(either) == 1 and either == before,
+        len(old) == 1 and any(key in NEXT_KEYS.get(old, "") for key in new or before + after),
+        not either.strip(_VOWELS),
+        not (before and after) and (old in _AFFIXES or new in _AFFIXES),
+    )

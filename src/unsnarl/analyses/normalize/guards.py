@@ -1,0 +1,60 @@
+"""What is never edited in running text, whatever a method proposes."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from unsnarl.analyses.normalize.lexicon import Lexicon
+from unsnarl.analyses.normalize.memory import Memory
+from unsnarl.analyses.normalize.spelling import folded, is_word, lowered
+from unsnarl.text.language import could_be
+from unsnarl.text.tokens import tokenize
+
+#: The labelled tweets spell these out. We put no such word into anybody's mouth.
+_OFFENSIVE = re.compile(r"nigger|faggot|fuck|shit|bitch|whore|cunt|dick|pussy|\bass|homosexual")
+_SENTENCE_ENDS = (".", "!", "?", ":", ",", '"', "“", "(")
+
+
+class Guards:
+    def __init__(self, lexicon: Lexicon, memory: Memory) -> None:
+        self._listed = {word for word, _ in memory.changes} | lexicon.shorthand.keys()
+        self._letters = set("".join(self._listed) + "abcdefghijklmnopqrstuvwxyz'")
+        self.shuts = lru_cache(maxsize=100_000)(self._shuts)
+
+    def _shuts(self, token: str) -> bool:
+        """Numbers, links, identifiers such as `x11` and `readFile`, and other scripts."""
+        word = lowered(token)
+        if not is_word(word) or not self._letters.issuperset(word):
+            return True
+        if not (token[1:] == token[1:].lower() or token.isupper()):
+            return True
+        return any(map(str.isdigit, word)) and word not in self._listed
+
+    def is_known_noise(self, word: str, form: str) -> bool:
+        """Shorthand, a drawn-out word or a dropped mark: no less noise for being used often."""
+        stretched = len(word) > len(form) + 1 or "'" in form or not form.isascii()
+        return (
+            word in self._listed
+            or form == f"{word}g"
+            or (stretched and folded(word) == folded(form))
+        )
+
+    def allow(self, tokens: Sequence[str], at: int, form: str, shouting: bool) -> bool:
+        token = tokens[at]
+        word = lowered(token)
+        if (offence := _OFFENSIVE.search(form)) and offence[0] not in word:
+            return False
+        if token == word or token.islower():
+            return True
+        if shouting:
+            return self.is_known_noise(word, form)
+        # Among lower-case words, capitals mark an acronym, a label such as "plan B", or a name.
+        if token.isupper():
+            return word in ("u", "ur") or "'" in form
+        opens = at == 0 or tokens[at - 1].endswith(_SENTENCE_ENDS) or tokens[at - 1][0] == "@"
+        return (opens or "'" in form) and self.is_known_noise(word, form)
+
+
+def in_language(text: str, languages: Sequence[str]) -> bool:
+    tokens = tokenize(text).tokens
+    return not languages or any(could_be(tokens, language) for language in languages)

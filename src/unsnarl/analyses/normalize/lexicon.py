@@ -1,0 +1,73 @@
+"""What unlabelled text says of a language: its words, how common they are, and their company."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from unsnarl.analyses.normalize.tables import NO_PAIRS, Index, PairCounts, pack, unpack
+from unsnarl.models import Model
+
+FILE = "lexicon.safetensors"
+
+#: The columns of `Lexicon.facts`, each in tenths. A standard word is right as it stands.
+FACTS = (
+    *("zipf", "log_count", "standard", "name", "capitalised", "log_count_in_posts"),
+    "zipf_abroad",
+)
+_UNKNOWN = [0.0] * len(FACTS)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    #: First the `targets` that may be proposed, commonest first, and then other known spellings.
+    words: list[str] = field(default_factory=list)
+    targets: int = 0
+    facts: NDArray[np.uint8] = field(default_factory=lambda: np.zeros((0, len(FACTS)), np.uint8))
+    bigrams: PairCounts = NO_PAIRS
+    #: Variants mined from posts. Many are wrong, so they only ever propose.
+    mined: dict[str, str] = field(default_factory=dict)
+    #: Well-known shorthand and misspellings, with their usual meanings.
+    shorthand: dict[str, list[str]] = field(default_factory=dict)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.words[: self.targets])
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self.facts.tobytes()
+
+    def about(self, word: str) -> list[float]:
+        """A word's `FACTS`."""
+        if (row := self.rows.get(word)) is None:
+            return _UNKNOWN
+        return [tenths / 10 for tenths in self._bytes[row * len(FACTS) : (row + 1) * len(FACTS)]]
+
+    def is_target(self, word: str) -> bool:
+        return self.rows.get(word, self.targets) < self.targets
+
+    def is_standard(self, word: str) -> bool:
+        return self.about(word)[2] > 0
+
+    def to_bytes(self) -> bytes:
+        text = ("\n".join(self.words), self.targets, self.mined, self.shorthand)
+        # Column by column, the facts are smooth enough to compress well.
+        arrays = {"text": pack(text), "facts": pack(self.facts.T.tobytes())}
+        return safetensors.numpy.save(arrays | self.bigrams._asdict())
+
+    @classmethod
+    def load(cls, model: Model) -> "Lexicon":
+        arrays = model.arrays(FILE)
+        words, targets, mined, shorthand = unpack(
+            arrays["text"], tuple[str, int, dict[str, str], dict[str, list[str]]]
+        )
+        facts = np.frombuffer(unpack(arrays["facts"], bytes), np.uint8).reshape(len(FACTS), -1).T
+        bigrams = PairCounts(arrays["keys"], arrays["steps"])
+        return cls(words.split(), targets, facts, bigrams, mined, shorthand)

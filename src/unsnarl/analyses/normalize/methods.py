@@ -1,0 +1,56 @@
+"""The methods that `--method` chooses from."""
+
+from functools import partial
+from threading import Lock
+
+from unsnarl.analyses.contract import Method, Setup
+from unsnarl.analyses.normalize import context
+from unsnarl.analyses.normalize.dictionaries import user_words
+from unsnarl.analyses.normalize.network import Network
+from unsnarl.analyses.normalize.normalizer import Normalizer
+from unsnarl.analyses.normalize.ranker import WEIGHTS, Ranker
+from unsnarl.analyses.normalize.speller import Speller
+from unsnarl.errors import UsageError
+from unsnarl.models import Model
+
+_HERE = "unsnarl.analyses.normalize"
+#: A loaded model remembers the words it has met, so the latest few are kept for the next stream.
+_KEPT = 3
+_spellers: dict[tuple[str, str], Speller] = {}
+_loading = Lock()
+
+
+def _speller(model: Model) -> Speller:
+    key = (str(model.folder), repr(model.manifest))
+    with _loading:
+        if key not in _spellers:
+            model.check_features(context.NAMES)
+            speller = Speller(model, partial(Ranker, network=Network(model.arrays(WEIGHTS))))
+            if len(_spellers) == _KEPT:
+                del _spellers[next(iter(_spellers))]
+            _spellers[key] = speller
+        return _spellers[key]
+
+
+def _start(setup: Setup) -> Normalizer:
+    if setup.options.get("constrained"):
+        raise UsageError("--constrained is a mode of --method jin. Give both, or neither.")
+    dictionary = {word: forms[0] for word, forms in user_words(setup.options).items()}
+    return Normalizer(
+        _speller(setup.model), dictionary, lang=setup.options.get("lang"), live=setup.live
+    )
+
+
+def _start_jin(setup: Setup) -> Normalizer:
+    """Here a dictionary's pairs are only candidates, as in the paper."""
+    from unsnarl.analyses.normalize.jin.method import load
+
+    words = user_words(setup.options)
+    kept = {word: word for word, forms in words.items() if forms[0] == word}
+    pairs = {word: forms for word, forms in words.items() if word not in kept}
+    speller = load(setup.model, pairs, constrained=bool(setup.options.get("constrained")))
+    return Normalizer(speller, kept, lang=setup.options.get("lang"), live=setup.live)
+
+
+DEFAULT = Method(_start, f"{_HERE}.train:train", "en", shares_encoder=False, by_language=True)
+JIN = Method(_start_jin, f"{_HERE}.jin.train:train", "en-jin", shares_encoder=False)

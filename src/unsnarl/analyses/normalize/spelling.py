@@ -1,0 +1,84 @@
+"""Keys under which different spellings of a word meet, and what sets two spellings apart."""
+
+import re
+import unicodedata
+from zlib import crc32
+
+from rapidfuzz.distance import Postfix, Prefix
+
+#: Nothing longer is a misspelt word, and the limit keeps the work on each token constant.
+MAX_LENGTH = 32
+#: Stands for the start and the end of a post.
+EDGE = "^"
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]*)*")
+_REPEATS = re.compile(r"(.)\1+")
+_MARKS = re.compile("[\u0300-\u036f]")
+_PLAIN = str.maketrans({"ı": "i", "đ": "dj", "ø": "o", "æ": "ae", "ß": "ss"})
+_LATER_VOWELS = re.compile(r"(?<=\w)[aeiouy]+")
+_SOUNDS = {
+    **dict.fromkeys(["ph", "v"], "f"),
+    **dict.fromkeys(["c", "q"], "k"),
+    **dict.fromkeys(["th", "d"], "t"),
+    **dict.fromkeys(["gh", "h", "w"], ""),
+    **dict.fromkeys(["z", "ce", "ci"], "s"),
+    **dict(zip("ng x 1 2 4 8".split(), "n ks on to for at".split(), strict=True)),  # noqa: SIM905
+}
+_SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
+
+
+def lowered(token: str) -> str:
+    return token.lower() if token.isascii() else token.replace("İ", "i").replace("’", "'").lower()
+
+
+def is_word(token: str) -> bool:
+    return len(token) <= MAX_LENGTH and not token.isdigit() and bool(_WORD.fullmatch(token))
+
+
+def as_neighbour(word: str) -> str:
+    """What a lower-case token counts as in context: all links are alike, as are all numbers."""
+    if is_word(word) or not word:
+        return word
+    if word[0].isdigit():
+        return "0"
+    return "/" if word[0].isalpha() else word[0]
+
+
+def number(text: str) -> int:
+    """A hash that is the same in every process."""
+    return crc32(text.encode(errors="replace"))
+
+
+def folded(text: str) -> str:
+    """Without accents, apostrophes and repeats. Like the next two, it takes many lines at once.
+
+    >>> folded("cafééé"), skeleton(folded("tomorrow")), sound("gr8") == sound("great")
+    ('cafe', 'tmrw', True)
+    """
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFD", text.translate(_PLAIN)))
+    return _REPEATS.sub(_first, text.replace("'", ""))
+
+
+def skeleton(text: str) -> str:
+    return _LATER_VOWELS.sub("", text)
+
+
+def sound(text: str) -> str:
+    return skeleton(_SOUND.sub(lambda letters: _SOUNDS[letters[0]], text))
+
+
+def difference(word: str, other: str) -> tuple[int, str, str]:
+    """Where two spellings part, and what each has until they agree again.
+
+    >>> difference("goin", "going"), difference("wat", "what")
+    ((4, '', 'g'), (1, '', 'h'))
+    """
+    start = Prefix.similarity(word, other)
+    word, other = word[start:], other[start:]
+    shared = Postfix.similarity(word, other)
+    return start, word[: len(word) - shared], other[: len(other) - shared]
+
+
+def _first(match: re.Match[str]) -> str:
+    return match[1]

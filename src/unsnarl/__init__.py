@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.learning import evaluate, train
+    from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
     from unsnarl.insights import conversations, questions
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt
+    from unsnarl.types import Analyzed, Link, Message, Normalized, Receipt
 
 __all__ = [
     "Analyzed",
     "Link",
     "Message",
+    "Normalized",
     "Plan",
     "Receipt",
     "UnsnarlError",
@@ -26,6 +28,8 @@ __all__ = [
     "conversations",
     "demo",
     "evaluate",
+    "normalize",
+    "normalize_tokens",
     "questions",
     "read",
     "threads",
@@ -37,13 +41,14 @@ __all__ = [
 _HOMES = {
     "api.analysis": ("analyze", "demo", "threads"),
     "api.learning": ("evaluate", "train"),
+    "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
     "insights": ("conversations", "questions"),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt"),
+    "types": ("Analyzed", "Link", "Message", "Normalized", "Receipt"),
 }
 
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from unsnarl import registry
 from unsnarl.analyses.contract import Method, Setup
 from unsnarl.errors import ModelError, UsageError
-from unsnarl.models import Model, open_model
+from unsnarl.models import BUNDLED, Model, open_model
 from unsnarl.pipeline import Pipeline
 from unsnarl.text.encoder import Encoder, load_encoder
+from unsnarl.text.language import language_code
 
 #: A bundled model's name or a folder; or one for each of several tasks.
 ModelNames = str | Path | Sequence[str | Path] | None
@@ -39,6 +40,8 @@ class Plan:
         order = list(asked) if alone else _with_needs(asked)
         if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:
             raise TypeError(f"there is no option {min(unknown)!r}")
+        if options.get("lang"):
+            options["lang"] = language_code(options["lang"])
         names = [model] if isinstance(model, str | Path) else model or []
         given = {m.manifest.task: m for m in (open_model(name, *order) for name in names)}
         if len(given) < len(names):
@@ -48,14 +51,15 @@ class Plan:
 
         self.steps: dict[str, Step] = {}
         for task in order:
-            chosen, opened = _choose(task, given.get(task), method if task in has_method else None)
+            named = method if task in has_method else None
+            chosen, opened = _choose(task, given.get(task), named, options.get("lang"))
             own = {name: options[name] for name in registry.task(task).options if options.get(name)}
             vectors = _encoder(opened, encoder if task in asked else None)
             self.steps[task] = Step(chosen, Setup(opened, vectors, live, own))
         shared = {s.encoder.id: s.encoder for m, s in self.steps.values() if m.shares_encoder}
         if len(shared) > 1:
             raise ModelError("These models were trained with different encoders. Run them apart.")
-        self._encoder = next(iter(shared.values()), None) or load_encoder()
+        self._encoder = next(iter(shared.values()), None)
 
     def pipeline(self) -> Pipeline:
         analyses = [method.start(setup) for method, setup in self.steps.values()]
@@ -83,7 +87,9 @@ def _with_needs(tasks: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(ordered))
 
 
-def _choose(task: str, model: Model | None, method: str | None) -> tuple[Method, Model]:
+def _choose(
+    task: str, model: Model | None, method: str | None, lang: str | None
+) -> tuple[Method, Model]:
     if model and model.manifest.method not in registry.method_names(task):
         raise ModelError(
             f"The model {model.name} is of the method {model.manifest.method}, which is not "
@@ -97,7 +103,8 @@ def _choose(task: str, model: Model | None, method: str | None) -> tuple[Method,
                 f"No {method} model is bundled. Train one with `unsnarl train {task} DATA "
                 f"--method {method} -o DIR`, then give --model DIR."
             )
-        return chosen, open_model(chosen.bundled, task)
+        speaks = chosen.by_language and lang and (BUNDLED / lang).is_dir()
+        return chosen, open_model(lang if lang and speaks else chosen.bundled, task)
     if name != model.manifest.method:
         raise ModelError(
             f"The model {model.name} is of the method {model.manifest.method}, not {method}. "

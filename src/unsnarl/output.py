@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from unsnarl.errors import OutputError, UsageError
+from unsnarl.formats.export_tokens import strip_tokens
 from unsnarl.formats.writers import (
     convokit,
     delimited,
@@ -114,6 +115,16 @@ def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:
             records.write(rows, text, "," if name == "CSV" else "\t")
     else:
         raise UsageError(f"These results cannot be written as {name}. Name a .jsonl or .csv file.")
+
+
+def write_text(pieces: Iterable[str], path: str | Path) -> None:
+    """Like `write`, for plain text. On standard output, each piece is sent when it is ready."""
+    encoded = (strip_tokens(piece).encode(errors="replace") for piece in pieces)
+    if str(path) == STANDARD_OUTPUT:
+        _print(encoded, flush=True)
+    else:
+        with atomic_file(path) as file:
+            file.writelines(encoded)
 
 
 def _format(path: Path) -> str:

@@ -14,7 +14,8 @@ BATCH_SIZE = 512
 class Pipeline:
     """One run over one stream. Later analyses see the annotations of earlier ones."""
 
-    def __init__(self, analyses: Sequence[Analysis], encoder: Encoder) -> None:
+    def __init__(self, analyses: Sequence[Analysis], encoder: Encoder | None) -> None:
+        """There is no encoder where none of the analyses reads vectors."""
         self._stages = [(analysis, deque[Item]()) for analysis in analyses]
         self._encoder = encoder
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, Protocol
+
+import numpy as np
 
 from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats
 from unsnarl.text.tokens import Text, tokenize
 from unsnarl.types import Annotation, Message
+
+_NO_VECTOR = np.zeros(0, np.float32)
 
 
 @dataclass(slots=True)
@@ -21,9 +26,10 @@ class Item:
     annotations: list[Annotation] = field(default_factory=list)
 
 
-def prepare(messages: Sequence[Message], encoder: Encoder) -> list[Item]:
+def prepare(messages: Sequence[Message], encoder: Encoder | None) -> list[Item]:
     texts = [tokenize(message.text) for message in messages]
-    return list(map(Item, messages, texts, encoder.encode(texts)))
+    vectors = encoder.encode(texts) if encoder else repeat(_NO_VECTOR)
+    return list(map(Item, messages, texts, vectors))
 
 
 class Analysis(Protocol):
@@ -64,3 +70,5 @@ class Method:
     encoder: str | None = None
     #: False if it does not read `Item.vector`, and so can run beside any other analysis.
     shares_encoder: bool = True
+    #: `--lang` picks the bundled model that has the language's code for its name, if there is one.
+    by_language: bool = False

@@ -1,12 +1,12 @@
 """Analysing chat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, Unpack, cast, overload
 
 from unsnarl import formats, output
 from unsnarl.api import tables
-from unsnarl.api.reading import Chat, Options, read, read_options
+from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import UsageError
 from unsnarl.loading import ModelNames, Plan
 from unsnarl.pipeline import BATCH_SIZE
@@ -27,6 +27,14 @@ class AnalysisOptions(Options, total=False):
     encoder: str | None
     #: Decide each message as it arrives, with no look-ahead.
     live: bool
+    #: The language of the text, as an ISO 639-1 code, in place of a guess for each message.
+    lang: str | None
+    #: Words that normalize must never edit.
+    keep: str | Sequence[str]
+    #: Files of words and their forms, or a mapping. They overrule the model.
+    dictionary: PathLike | Sequence[PathLike] | Mapping[str, str]
+    #: With the method `jin`: use no outside pairs.
+    constrained: bool
     #: Filled in with the account of the run.
     receipt: Receipt | None
 

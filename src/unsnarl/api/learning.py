@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from unsnarl import registry
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.api.reading import Options, PathLike, read_options
-from unsnarl.errors import InputError
+from unsnarl.errors import InputError, UsageError
 from unsnarl.loading import Plan
 from unsnarl.models import Scores, check_destination, save_model
 from unsnarl.tasks import Source, Workshop
@@ -46,10 +46,14 @@ def evaluate(
 
     The result maps each data set found to its metrics, in percent.
     """
-    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True)
+    own = _take_own(task, options)
+    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True, **own)
     source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
     source.receipt.models.update(plan.describe())
-    return _scores(task, _workshop(task).test_sets(source), plan)
+    sets = _workshop(task).test_sets(source)
+    for seen in sets.keys() & plan.steps[task].setup.model.manifest.data.keys():
+        source.receipt.notes.append(f"This model was trained on {seen}, so that score flatters it")
+    return _scores(task, sets, plan)
 
 
 def train(
@@ -75,6 +79,7 @@ def train(
     method_name = method or registry.DEFAULT_METHOD
     chosen = registry.method(task, method_name)
     settings = dict(config if isinstance(config, Mapping) else _read_yaml(config))
+    settings |= _take_own(task, options)
     from_scratch = settings.pop("from_scratch", False) or method_name != registry.DEFAULT_METHOD
     check_destination(folder)
     source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
@@ -96,6 +101,14 @@ def train(
     credits = trained.manifest.data | lesson.credits
     save_model(folder, replace(trained.manifest, data=credits, scores=after), trained.files)
     return Training(folder, before, after)
+
+
+def _take_own(task: str, options: Any) -> dict[str, Any]:
+    """Take the options that are not about reading out of `options`."""
+    own = {name: options.pop(name) for name in options.keys() - Options.__annotations__.keys()}
+    if foreign := own.keys() - set(registry.task(task).options):
+        raise UsageError(f"{task} has no option --{min(foreign)}. Leave it out.")
+    return own
 
 
 def _workshop(task: str) -> Workshop:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsnarl.cli.display import say, show_receipt, with_progress
-from unsnarl.cli.options import Inputs, Live, Models, Output, Per, Privacy, Reading
+from unsnarl.cli.options import Inputs, Lang, Live, Models, Output, Per, Privacy, Reading, Spelling
 from unsnarl.errors import UsageError
 
 if TYPE_CHECKING:
     from unsnarl.types import Analyzed, Receipt
 
 REPORT = "unsnarl-report.html"
-_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
+_READING, _MODELS, _PRIVACY, _SPELLING = Reading(), Models(), Privacy(), Spelling()
 
 
 def analyze(
@@ -26,11 +26,12 @@ def analyze(
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
+    lang: Lang = None,
+    spelling: Spelling = _SPELLING,
 ) -> None:
     """Run every analysis on an export, and write a report."""
-    run_analyses(
-        None, inputs, output, per, live, privacy.options() | reading.options() | models.options()
-    )
+    options = privacy.options() | reading.options() | models.options() | spelling.options()
+    run_analyses(None, inputs, output, per, live, options | {"lang": lang})
 
 
 def threads(
@@ -91,10 +92,12 @@ def run_analyses(
     _write(results, output, per, receipt, flush=live)
 
 
-def check_output(inputs: list[str], output: str, per: Per) -> None:
+def check_output(inputs: list[str], output: str, per: Per | None) -> None:
+    """`per` is None where the results are not messages."""
     from unsnarl.output import check
 
-    check(output, per)
+    if per:
+        check(output, per)
     if Path(output).exists() and any(Path(i).exists() and Path(i).samefile(output) for i in inputs):
         raise UsageError(f"{output} is one of the inputs. Write to another file.")
 

@@ -9,9 +9,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Reading
+from unsnarl.cli.options import Live, Models, Reading, Spelling
 
-Task = Annotated[str, Parameter(help="The analysis: threads.")]
+Task = Annotated[str, Parameter(help="The analysis: normalize or threads.")]
 Data = Annotated[
     Path, Parameter(help="A public corpus, your own labels, or an export with recorded replies.")
 ]
@@ -19,7 +19,7 @@ Split = Annotated[str | None, Parameter(help="The split to use: train, dev, test
 Label = Annotated[str | None, Parameter(help="The field that holds your own labels.")]
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON instead of a table.")]
 
-_READING, _MODELS = Reading(), Models()
+_READING, _MODELS, _SPELLING = Reading(), Models(), Spelling()
 
 
 def train(
@@ -33,6 +33,7 @@ def train(
     label: Label = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
+    spelling: Spelling = _SPELLING,
 ) -> None:
     """Train a model, or adapt the bundled one to your community."""
     from unsnarl.api import learning
@@ -41,7 +42,7 @@ def train(
     logging.basicConfig(format="%(message)s")
     logging.getLogger("unsnarl").setLevel(logging.INFO)
     receipt = Receipt()
-    options = reading.options() | models.options()
+    options = reading.options() | models.options() | spelling.options()
     training = learning.train(
         task, data, output, config=config, split=split, label=label, receipt=receipt, **options
     )
@@ -64,6 +65,7 @@ def evaluate(
     label: Label = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
+    spelling: Spelling = _SPELLING,
     live: Live = False,
 ) -> None:
     """Score a model against labelled data."""
@@ -71,7 +73,7 @@ def evaluate(
     from unsnarl.types import Receipt
 
     receipt = Receipt()
-    options = reading.options() | models.options()
+    options = reading.options() | models.options() | spelling.options()
     scores = learning.evaluate(
         task, data, split=split, label=label, live=live, receipt=receipt, **options
     )

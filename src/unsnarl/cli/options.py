@@ -8,7 +8,9 @@ from cyclopts import Group, Parameter
 
 from unsnarl.errors import UsageError
 
-_READING, _MODELS, _WRITING = map(Group.create_ordered, ("Reading", "Models", "Writing"))
+_READING, _MODELS, _SPELLING, _WRITING = map(
+    Group.create_ordered, ("Reading", "Models", "Spelling", "Writing")
+)
 
 Inputs = Annotated[
     list[str],
@@ -34,6 +36,10 @@ Per = Annotated[
 ]
 Live = Annotated[
     bool, Parameter(help="Decide each message as it arrives, with no look-ahead.", group=_MODELS)
+]
+Lang = Annotated[
+    str | None,
+    Parameter(help="The language of the text, such as de, in place of a guess.", group=_MODELS),
 ]
 
 
@@ -79,12 +85,26 @@ class Models:
     model: str | None = None
     """A bundled model's name, or a folder written by train."""
     method: str | None = None
-    """A published method in place of the default: elsner or elsner-bert."""
+    """A published method in place of the default: elsner, elsner-bert or jin."""
     encoder: str | None = None
     """A transformer, on the Hugging Face hub or in a folder, in place of the bundled encoder."""
 
     def options(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@Parameter(name="*", group=_SPELLING)
+@dataclass(frozen=True, kw_only=True)
+class Spelling:
+    keep: list[str] = field(default_factory=list)
+    """Words that normalize must never edit, with commas between them. May be repeated."""
+    dictionary: list[Path] = field(default_factory=list)
+    """A file with a word to keep, or a word, a tab and its form, on each line. May be repeated."""
+    constrained: bool = False
+    """With --method jin: use no outside pairs."""
+
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
 
 
 @Parameter(name="*", group=_WRITING)

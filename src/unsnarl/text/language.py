@@ -11,6 +11,7 @@ from functools import cache
 import msgspec
 import numpy as np
 
+from unsnarl.errors import UsageError
 from unsnarl.models import open_model
 
 #: Scripts that name a language, or its commonest user. Kana comes first: Japanese also uses Han.
@@ -31,6 +32,7 @@ MARGIN = 30
 #: More words than this would not change the answer.
 MAX_WORDS = 60
 
+_AS_DETECTED = {"bs": "sh", "hr": "sh", "sr": "sh", "no": "nb", "ms": "id", "tl": "fil"}
 _SCRIPT_RUNS = {language: re.compile(f"[{letters}]") for language, letters in SCRIPTS.items()}
 _ANY_SCRIPT = re.compile(f"[{''.join(SCRIPTS.values())}]")
 
@@ -62,6 +64,21 @@ def could_be(tokens: Sequence[str], language: str) -> bool:
 
 def known_languages() -> list[str]:
     return sorted([*SCRIPTS, *_table().languages])
+
+
+def language_code(given: str) -> str:
+    """The code for a value of `--lang`. It need not be a language that can be detected.
+
+    >>> language_code("en-GB"), language_code("DE")
+    ('en', 'de')
+    """
+    if not (code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)?", given.strip().lower())):
+        raise UsageError(f"--lang takes a language's code, such as en or de, and not {given!r}.")
+    return code[1]
+
+
+def same_language(code: str, other: str) -> bool:
+    return _AS_DETECTED.get(code, code) == _AS_DETECTED.get(other, other)
 
 
 def _scores(tokens: Sequence[str]) -> dict[str, int]:

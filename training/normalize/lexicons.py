@@ -1,7 +1,9 @@
 """Builds each language's lexicon."""
 
 import gzip
+import json
 import math
+import os
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -9,14 +11,17 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 from rapidfuzz.distance import OSA
+from tokenizers import Tokenizer
 
 from training import DATA
 from training.normalize.corpus import Corpus, Texts
+from unsnarl.analyses.normalize.channel import letters_of
 from unsnarl.analyses.normalize.dictionaries import read_dictionary
 from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
 from unsnarl.analyses.normalize.spelling import EDGE, as_neighbour, is_word, lowered, number
-from unsnarl.analyses.normalize.tables import NO_PAIRS, Index, PairCounts, pair_keys, search_keys
+from unsnarl.analyses.normalize.tables import Index, PairCounts, pair_keys, search_keys
 
+TOKENIZER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MIN_ZIPF = 1.6
 MIN_TARGET_ZIPF = 2.0
 MIN_BIGRAM_COUNT = 2
@@ -41,12 +46,27 @@ def highest_zipfs(*languages: str) -> dict[str, float]:
 
 
 def foreign(*languages: str) -> Lexicon:
-    """Word frequencies are all there is for languages other than English."""
+    """There is no running text but English, so these rest on word frequencies."""
     zipf = highest_zipfs(*languages)
     words = sorted(zipf, key=lambda word: (-zipf[word], word))[:MAX_FOREIGN_WORDS]
     facts = np.zeros((len(words), len(FACTS)), np.uint8)
     facts[:, 0] = [round(10 * zipf[word]) for word in words]
-    return Lexicon(words, len(words), facts, NO_PAIRS)
+    facts[:, FACTS.index("capitalised")] = _leaning_to_capitals(words)
+    return Lexicon(words, len(words), facts, letters=letters_of(words))
+
+
+def _leaning_to_capitals(words: list[str]) -> np.ndarray:
+    """A multilingual tokeniser's own model knows that "Blatt" is likelier than "blatt"."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    tokenizer = Tokenizer.from_pretrained(TOKENIZER)
+    logs = [log for _, log in json.loads(tokenizer.to_str())["model"]["vocab"]]
+
+    def likelihood(spellings: list[str]) -> np.ndarray:
+        pieces = tokenizer.encode_batch_fast(spellings, add_special_tokens=False)
+        return np.array([sum(logs[piece] for piece in each.ids) for each in pieces])
+
+    odds = likelihood([word.capitalize() for word in words]) - likelihood(words)
+    return 25 + 4 * (odds / 2).round().clip(-5, 5)
 
 
 def shorthand() -> dict[str, list[str]]:

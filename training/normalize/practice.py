@@ -15,12 +15,15 @@ from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.analyses.normalize.spelling import lowered
 
-EDITED, WITH_TERMS, WITH_SLIPS, WITH_SHORTHAND = 9000, 3000, 2000, 1200
+EDITED, WITH_TERMS, WITH_SLIPS, WITH_SHORTHAND = 9000, 3000, 1200, 1000
 #: A term teaches no more after this many uses.
 USES_OF_A_TERM = 3
 
 
-def practice(spare: Corpus, lexicon: Lexicon, memory: Memory, terms: set[str]) -> list[Post]:
+def practice(
+    spare: Corpus, lexicon: Lexicon, memory: Memory, terms: set[str], share: float
+) -> list[Post]:
+    """`share` is how much of it to use: it costs a little on the labelled tweets."""
     rng = random.Random(0)
 
     def shuffled(texts: list[list[str]]) -> list[list[str]]:
@@ -28,7 +31,7 @@ def practice(spare: Corpus, lexicon: Lexicon, memory: Memory, terms: set[str]) -
 
     chat = shuffled(spare.posts + spare.technical)
     short = [text[: rng.randint(2, 12)] for text in chat[WITH_SLIPS:][:WITH_SHORTHAND]]
-    return [
+    posts = [
         *treebank.posts("ewt-ud-dev", doubtful=lexicon.shorthand),
         *(_edited(text, rng) for text in shuffled(spare.edited)[:EDITED]),
         *list(_with_terms(shuffled(spare.technical), terms))[:WITH_TERMS],
@@ -36,6 +39,7 @@ def practice(spare: Corpus, lexicon: Lexicon, memory: Memory, terms: set[str]) -
         *(_with_slip(text, lexicon, rng) for text in chat[:WITH_SLIPS]),
         *_with_shorthand(short, lexicon, memory, rng),
     ]
+    return [post for post in posts if rng.random() < share]
 
 
 def _edited(text: list[str], rng: random.Random) -> Post:

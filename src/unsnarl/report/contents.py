@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from unsnarl.insights import Conversation, Ledger, conversations
-from unsnarl.types import Analyzed, Link, Receipt
+from unsnarl.types import Analyzed, Link, Normalized, Receipt
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -127,13 +127,20 @@ def _entry(conversation: Conversation, max_messages: int) -> _Entry:
     characters = 0
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
-        if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
+        size = len(row.text) + len(row.more.get("normalized", ""))
+        if len(rows) == max_messages or characters + size > MAX_CHARACTERS:
             break
         rows.append(row)
-        characters += len(row.text)
+        characters += size
     end = conversation.end.timestamp() if conversation.end else -inf
     last_active = (end, conversation.positions[-1])
     return _Entry(last_active, conversation.channel, conversation.title, rows, characters)
+
+
+def _normalized(result: Analyzed) -> str | None:
+    """Only where it differs from the text."""
+    changed = (a for a in result.annotations if isinstance(a, Normalized) and a.edits)
+    return next((each.normalized[:MAX_MESSAGE_LENGTH] for each in changed), None)
 
 
 def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
@@ -145,6 +152,7 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "attachments": message.attachments,
         "bot": message.bot,
         "system": message.system,
+        "normalized": _normalized(result),
         "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
     }
     return _Row(

@@ -62,6 +62,15 @@ def could_be(tokens: Sequence[str], language: str) -> bool:
     return not scores or max(scores.values()) - scores.get(language, 0) < MARGIN
 
 
+def lead_of(tokens: Sequence[str], languages: Sequence[str]) -> int | None:
+    """How far the likeliest of some languages is ahead of all others, on the scale of `MARGIN`."""
+    scores = _scores(tokens)
+    if not scores:
+        return None
+    own = max((scores.pop(language, 0) for language in languages), default=0)
+    return own - max(scores.values(), default=0)
+
+
 def known_languages() -> list[str]:
     return sorted([*SCRIPTS, *_table().languages])
 

@@ -4,14 +4,16 @@ from rapidfuzz.distance import OSA
 
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import LONGEST_ENDING, Memory
-from unsnarl.analyses.normalize.spelling import folded, is_word
+from unsnarl.analyses.normalize.spelling import core, folded, is_word
 from unsnarl.analyses.normalize.tables import FOLDED, search_keys
 
 #: More ways of finding a form, beside those of an `Index`.
-LEARNED, BORROWED, MINED, SHORTHAND, ENDING, SPLIT, MERGE = (16 << bit for bit in range(7))
+LEARNED, BORROWED, MINED, SHORTHAND, ENDING, SPLIT, MERGE, RESPELLED = (
+    16 << bit for bit in range(8)
+)
 WAYS = (
     *("near", "folded", "skeleton", "sound"),
-    *("learned", "borrowed", "mined", "shorthand", "ending", "split", "merge"),
+    *("learned", "borrowed", "mined", "shorthand", "ending", "split", "merge", "respelled"),
 )
 
 #: Of the forms that merely look or sound like the word, only the best few are ranked.
@@ -23,7 +25,7 @@ SETTLED_COUNT = 4
 #: A suffix rule this reliable may make a word that no list has.
 _SURE_ENDING = 0.25
 #: Both halves of a split must be among this many of the commonest words.
-_SPLIT_RANK = 8000
+_SPLIT_RANK = 12_000
 
 
 def can_change(word: str, lexicon: Lexicon, memory: Memory) -> bool:
@@ -36,11 +38,12 @@ def can_change(word: str, lexicon: Lexicon, memory: Memory) -> bool:
     return kept < SETTLED_COUNT and not lexicon.is_standard(word) and is_word(word)
 
 
-def candidates(word: str, lexicon: Lexicon, memory: Memory) -> dict[str, int]:
+def candidates(
+    word: str, lexicon: Lexicon, memory: Memory, respelled: dict[str, float]
+) -> dict[str, int]:
     """Each form, with the ways in which it was found. A word with a space in it is a merge."""
     if " " in word:
         return {word.replace(" ", ""): MERGE}
-    plain = folded(word)
     listed = [
         (LEARNED, list(memory.forms.get(word, ()))),
         (SHORTHAND, lexicon.shorthand.get(word, [])),
@@ -49,11 +52,12 @@ def candidates(word: str, lexicon: Lexicon, memory: Memory) -> dict[str, int]:
     found: dict[str, int] = {}
     if is_word(word) and len(word) > 1 and not lexicon.is_standard(word):
         found = _guesses(word, lexicon, memory)
-        borrowed = [*memory.by_folded.get(plain, ())[:3], *lexicon.shorthand.get(plain, ())]
+        borrowed = [*memory.by_core.get(core(word), ())[:3], *lexicon.shorthand.get(folded(word), ())]
         listed += [
             (BORROWED, borrowed),
             (ENDING, _with_other_endings(word, lexicon, memory)),
             (SPLIT, _splits(word, lexicon)),
+            (RESPELLED, _best_respellings(respelled, lexicon)),
         ]
     for way, forms in listed:
         for form in forms:
@@ -97,6 +101,11 @@ def _with_other_endings(word: str, lexicon: Lexicon, memory: Memory) -> list[str
             if share >= _SURE_ENDING or lexicon.is_target(form) or form in memory.written:
                 shares[form] = max(share, shares.get(form, 0))
     return sorted(shares, key=shares.__getitem__, reverse=True)[:3]
+
+
+def _best_respellings(costs: dict[str, float], lexicon: Lexicon) -> list[str]:
+    costs = {form: cost - 2 * lexicon.about(form)[0] for form, cost in costs.items()}
+    return [form for form in sorted(costs, key=costs.__getitem__)[:3] if costs[form] < 3]
 
 
 def _splits(word: str, lexicon: Lexicon) -> list[str]:

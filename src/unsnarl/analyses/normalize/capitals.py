@@ -5,7 +5,7 @@ from math import log1p
 
 import numpy as np
 
-from unsnarl.analyses.normalize.lexicon import Lexicon
+from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
 from unsnarl.analyses.normalize.network import Network
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.analyses.normalize.spelling import lowered
@@ -13,6 +13,8 @@ from unsnarl.analyses.normalize.tables import Arrays, pack, unpack
 
 LOWER, TITLE, UPPER = range(3)
 _ENDS = (".", "?", "!")
+_TURKISH = frozenset("ığşİ")
+_TELLING = (FACTS.index("zipf"), FACTS.index("capitalised"))
 
 #: A cue, such as a word or an ending, to how often it went with each style.
 Habits = dict[str, list[int]]
@@ -33,7 +35,10 @@ def written_like(token: str, form: str, shouting: bool = False) -> str:
     style = style_of(token)
     if style == UPPER or (style == TITLE and shouting):
         return form.upper()
-    return form[:1].upper() + form[1:] if style == TITLE else form
+    if style == LOWER:
+        return form
+    # The writer's own first letter, where it will do: Turkish has two capitals for "i".
+    return (token[0] if lowered(token[0]) == form[:1] else form[:1].upper()) + form[1:]
 
 
 def corrects_capitals(posts: Sequence[Post]) -> bool:
@@ -59,19 +64,22 @@ def choices(
     """For each form with letters: its place, the other ways to write it, and a row for each."""
     styles = [style_of(token) for token in tokens]
     shares = [styles.count(style) / len(styles) for style in (TITLE, UPPER) if styles]
+    facts = [lexicon.about(lowered(form)) for form in [*forms, ""]]
+    turkish = not _TURKISH.isdisjoint("".join(forms))
     for at, form in enumerate(forms):
         word = lowered(form)
-        ways = {word: LOWER, word[:1].upper() + word[1:]: TITLE}
+        ways = {word: LOWER, _titled(word, turkish): TITLE}
         ways.setdefault(word.upper(), UPPER)
         ways.pop(form, None)
         if form.lower() == form.upper() or not ways:
             continue
-        near = [styles[other] if 0 <= other < len(styles) else -1 for other in (at - 1, at, at + 1)]
+        near = [styles[other] if 0 <= other < len(styles) else -1 for other in range(at - 2, at + 3)]
         counts = [habits.get(cue, [0, 0, 0]) for cue in _cues(tokens, forms, at)]
         shared = [
             *(style == each for style in near for each in (LOWER, TITLE, UPPER)),
             *(*shares, at == 0, _opens(tokens, at), word != lowered(tokens[at]), word.isalpha()),
-            *(word[0] in "@#", log1p(len(word)), lexicon.about(word)[0]),
+            *(word[0] in "@#", log1p(len(word)), not facts[at][0], at == len(forms) - 1),
+            *(facts[other][fact] for other in (at - 1, at, at + 1) for fact in _TELLING),
             *(log1p(each[style_of(form)]) for each in counts),
         ]
         rows = [
@@ -80,6 +88,8 @@ def choices(
                 *(log1p(each[style]) for each in counts),
                 *((each[style] + 0.1) / (sum(each) + 0.5) for each in counts),
                 *shared,
+                # Whether the words' usual capitals speak for this way.
+                *(facts[at][_TELLING[1]] * (style == each) for each in (LOWER, TITLE)),
             ]
             for style in ways.values()
         ]
@@ -109,6 +119,10 @@ class Capitals:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Capitals":
         return cls(unpack(arrays["habits"], Habits), Network(arrays))
+
+
+def _titled(word: str, turkish: bool) -> str:
+    return ("İ" if turkish and word[:1] == "i" else word[:1].upper()) + word[1:]
 
 
 def _opens(tokens: Sequence[str], at: int) -> bool:

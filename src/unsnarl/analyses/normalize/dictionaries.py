@@ -13,14 +13,18 @@ _COUNTED = re.compile(r"\d+\t(.*\|.*)")
 
 
 def user_words(options: Mapping[str, Any]) -> dict[str, list[str]]:
-    """The entries of the options `dictionary` and `keep`, each of which is one value or several."""
+    """The entries of the options `dictionary` and `keep`. A word to keep is its own form."""
 
     def values(name: str) -> list[Any]:
         given = options.get(name, [])
         return [given] if isinstance(given, str | PathLike) else list(given)
 
+    if isinstance(given := options.get("dictionary"), Mapping):
+        entries = {lowered(word): [form] for word, form in given.items()}
+    else:
+        entries = read_dictionary(*values("dictionary"))
     kept = (lowered(word) for words in values("keep") for word in re.split(r"[\s,]+", words))
-    return read_dictionary(*values("dictionary")) | {word: [word] for word in kept if word}
+    return entries | {word: [word] for word in kept if word}
 
 
 def read_dictionary(*paths: str | PathLike[str]) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq
 
 from unsnarl.analyses.normalize.candidates import WAYS, candidates, ending_share
+from unsnarl.analyses.normalize.channel import respellings
 from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
 from unsnarl.analyses.normalize.memory import Memory, choice, letter_changes
 from unsnarl.analyses.normalize.spelling import as_neighbour, difference, folded, number
@@ -21,12 +22,14 @@ NAMES = (
     *(f"form_{fact}" for fact in FACTS),
     *(f"by_{way}" for way in WAYS),
     *("form_length", "parts", "taken", "taken_share", "form_written", "zipf_gain", "zipf_lag"),
-    *("taken_odds", "initials"),
+    *("taken_odds", "initials", "respelling_gain", "respelling_lag"),
     *("distance", "folded_distance", "jaro", "dropped", "added", "same_start", "same_end"),
     *("rewrite", "rewrite_here", "rarest_change", "ending_share", "apostrophe", "swap"),
     *("doubling", "next_key", "only_vowels", "affix"),
 )
 
+#: The cost of a form that respelling did not reach.
+_DEAR = 8.0
 _TRIPLE = re.compile(r"(.)\1\1")
 _INFLECTION = re.compile(r"(?:'s|e?s|e?d|ing|ers?|able|ly)$")
 _AFFIXES = frozenset({"s", "es", "'s", "d", "ed", "r", "er", "y", "ly", "un", "re", "de", "ing"})
@@ -49,13 +52,15 @@ _WAY_BITS = [tuple(ways >> bit & 1 for bit in range(len(WAYS))) for ways in rang
 
 def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Reals]:
     """A word's candidates, and a row of `KEYS` and `NAMES` for each."""
-    found = candidates(word, lexicon, memory)
+    respelled = respellings(word, memory.rules, lexicon.letters) if lexicon.letters else {}
+    found = candidates(word, lexicon, memory, respelled)
     if not found:
         return [], np.zeros((0, len(KEYS) + len(NAMES)))
     seen = memory.forms.get(word, {})
     total, plain, facts = sum(seen.values()), folded(word), lexicon.about(word)
     about = [_about_form(form, lexicon) for form in found]
     best_zipf = max(form_facts[0] for form_facts, _, _ in about)
+    cheapest = min(respelled.values(), default=0)
     stem = _INFLECTION.sub("", word)
     own = (
         *facts,
@@ -88,6 +93,8 @@ def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Re
             best_zipf - form_facts[0],
             log((taken + 0.3) / (total - taken + 0.3)),
             form.count(" ") + 1 == len(word),
+            -min(max(respelled.get(form, _DEAR), -2 * _DEAR), _DEAR),
+            min(respelled.get(form, 2 * _DEAR) - cheapest, _DEAR) if respelled else _DEAR,
         )
         values += _likeness(word, plain, form, memory)
     return list(found), np.array(values, np.float64).reshape(len(found), -1)

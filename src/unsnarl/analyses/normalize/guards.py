@@ -7,8 +7,6 @@ from functools import lru_cache
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.spelling import folded, is_word, lowered
-from unsnarl.text.language import could_be
-from unsnarl.text.tokens import tokenize
 
 #: The labelled tweets spell these out. We put no such word into anybody's mouth.
 _OFFENSIVE = re.compile(r"nigger|faggot|fuck|shit|bitch|whore|cunt|dick|pussy|\bass|homosexual")
@@ -53,8 +51,3 @@ class Guards:
             return word in ("u", "ur") or "'" in form
         opens = at == 0 or tokens[at - 1].endswith(_SENTENCE_ENDS) or tokens[at - 1][0] == "@"
         return (opens or "'" in form) and self.is_known_noise(word, form)
-
-
-def in_language(text: str, languages: Sequence[str]) -> bool:
-    tokens = tokenize(text).tokens
-    return not languages or any(could_be(tokens, language) for language in languages)

@@ -7,7 +7,8 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from unsnarl.analyses.normalize.tables import NO_PAIRS, Index, PairCounts, pack, unpack
+from unsnarl.analyses.normalize.channel import Letters
+from unsnarl.analyses.normalize.tables import NO_PAIRS, Index, PairCounts, compressed, decompressed, pack, unpack
 from unsnarl.models import Model
 
 FILE = "lexicon.safetensors"
@@ -31,6 +32,8 @@ class Lexicon:
     mined: dict[str, str] = field(default_factory=dict)
     #: Well-known shorthand and misspellings, with their usual meanings.
     shorthand: dict[str, list[str]] = field(default_factory=dict)
+    #: Empty where the words are so complete that no form need be made up.
+    letters: Letters = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -57,17 +60,17 @@ class Lexicon:
         return self.about(word)[2] > 0
 
     def to_bytes(self) -> bytes:
-        text = ("\n".join(self.words), self.targets, self.mined, self.shorthand)
+        text = ("\n".join(self.words), self.targets, self.mined, self.shorthand, self.letters)
         # Column by column, the facts are smooth enough to compress well.
-        arrays = {"text": pack(text), "facts": pack(self.facts.T.tobytes())}
-        return safetensors.numpy.save(arrays | self.bigrams._asdict())
+        arrays = {"text": pack(text), "facts": compressed(self.facts.T.tobytes())}
+        return safetensors.numpy.save(arrays | self.bigrams.arrays())
 
     @classmethod
     def load(cls, model: Model) -> "Lexicon":
         arrays = model.arrays(FILE)
-        words, targets, mined, shorthand = unpack(
-            arrays["text"], tuple[str, int, dict[str, str], dict[str, list[str]]]
+        words, targets, mined, shorthand, letters = unpack(
+            arrays["text"], tuple[str, int, dict[str, str], dict[str, list[str]], Letters]
         )
-        facts = np.frombuffer(unpack(arrays["facts"], bytes), np.uint8).reshape(len(FACTS), -1).T
-        bigrams = PairCounts(arrays["keys"], arrays["steps"])
-        return cls(words.split(), targets, facts, bigrams, mined, shorthand)
+        facts = np.frombuffer(decompressed(arrays["facts"]), np.uint8).reshape(len(FACTS), -1).T
+        bigrams = PairCounts.from_arrays(arrays)
+        return cls(words.split(), targets, facts, bigrams, mined, shorthand, letters)

@@ -1,7 +1,7 @@
 """What labelled posts have shown: each word's forms, the company they kept, and kinds of change."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -9,12 +9,13 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from unsnarl.analyses.normalize.channel import Rules, rules_of
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.analyses.normalize.spelling import (
     EDGE,
     as_neighbour,
+    core,
     difference,
-    folded,
     is_word,
     lowered,
     number,
@@ -53,16 +54,16 @@ class Memory:
     #: Neighbouring forms, and each choice with the word before it and the word after it.
     contexts: PairCounts = NO_PAIRS
 
-    def plus(self, posts: Iterable[Post]) -> "Memory":
+    def plus(self, posts: Sequence[Post]) -> "Memory":
         forms = {word: dict(counts) for word, counts in self.forms.items()}
-        company: list[tuple[int, int]] = []
         for post in posts:
             for word, form in post.pairs():
                 # Names and links are nothing to learn from, and are nobody else's business.
                 if is_word(word) or (len(word) < 12 and word[:1] not in "@#"):
                     counts = forms.setdefault(word, {})
                     counts[form] = counts.get(form, 0) + 1
-            company += _company(post)
+        varying = {word for word, counts in forms.items() if counts.keys() != {word}}
+        company = [pair for post in posts for pair in _company(post, varying)]
         numbers = np.array(company, np.uint32).reshape(-1, 2)
         return Memory(forms, self.contexts.plus(pair_keys(numbers[:, 0], numbers[:, 1])))
 
@@ -85,12 +86,16 @@ class Memory:
         return Index([word for word, _ in self.written.most_common() if is_word(word)])
 
     @cached_property
-    def by_folded(self) -> dict[str, list[str]]:
+    def by_core(self) -> dict[str, list[str]]:
         """Lets "plsss" borrow the forms of "pls"."""
         found: dict[str, list[str]] = {}
         for word, form in self.changes:
-            found.setdefault(folded(word), []).append(form)
+            found.setdefault(core(word), []).append(form)
         return found
+
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_of(self.changes, self.forms)
 
     @cached_property
     def rewrites(self) -> Counter[str]:
@@ -120,20 +125,21 @@ class Memory:
         return rules
 
     def arrays(self) -> Arrays:
-        return {"forms": pack(self.forms)} | self.contexts._asdict()
+        return {"forms": pack(self.forms)} | self.contexts.arrays()
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Memory":
         forms = unpack(arrays["forms"], dict[str, dict[str, int]])
-        return cls(forms, PairCounts(arrays["keys"], arrays["steps"]))
+        return cls(forms, PairCounts.from_arrays(arrays))
 
 
-def _company(post: Post) -> Iterator[tuple[int, int]]:
+def _company(post: Post, varying: Container[str]) -> Iterator[tuple[int, int]]:
     words = [lowered(token) for token in post.tokens]
     forms = [lowered(form or "") for form in post.forms]
     written = [EDGE, *map(as_neighbour, " ".join(forms).split()), EDGE]
     yield from pairwise(map(number, written))
     around = [number(word) for word in (EDGE, *map(as_neighbour, words), EDGE)]
     for at, (word, form) in enumerate(zip(words, forms, strict=True)):
-        yield around[at], choice(word, form)
-        yield choice(word, form), around[at + 2]
+        if word in varying and form:
+            yield around[at], choice(word, form)
+            yield choice(word, form), around[at + 2]

@@ -7,20 +7,19 @@ from typing import NamedTuple
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.normalize import spans
 from unsnarl.analyses.normalize.capitals import written_like
-from unsnarl.analyses.normalize.guards import in_language
 from unsnarl.analyses.normalize.posts import Proposal, Tokenized, apart
 from unsnarl.analyses.normalize.speller import Speller
 from unsnarl.analyses.normalize.spelling import lowered
 from unsnarl.analyses.normalize.workspace import Workspace
 from unsnarl.text.language import same_language
-from unsnarl.types import Edit, Message, Normalized
+from unsnarl.types import Edit, Normalized
 
 #: A message waits for this many more, so that a name or a term is known from its first use.
 LOOK_AHEAD = 1000
 
 
 class _Draft(NamedTuple):
-    message: Message
+    item: Item
     tokens: Sequence[str]
     proposals: list[Proposal]
 
@@ -35,19 +34,19 @@ class Normalizer:
         live: bool = False,
     ) -> None:
         """`dictionary` overrules the model. A word to keep is its own form."""
-        self._speller, self._dictionary, self._lang = speller, dictionary, lang
-        self._workspace = Workspace(speller.proposer.lexicon.shorthand)
+        self._speller, self._dictionary = speller, dictionary
+        self._workspace = Workspace(speller.proposer.lexicon.shorthand, speller.languages)
+        #: Whether the text is in a language of the model's, or None to judge each message.
+        self._declared = None if speller.languages else True
+        if lang and speller.languages:
+            self._declared = any(same_language(lang, each) for each in speller.languages)
         self._waiting = deque[_Draft]()
         self._look_ahead = 0 if live else LOOK_AHEAD
 
     def feed(self, items: Sequence[Item]) -> list[Normalized]:
-        return self.take([item.message for item in items])
-
-    def take(self, messages: Sequence[Message]) -> list[Normalized]:
-        """`feed`, for callers that have no need of the shared tokens and vectors."""
         results = []
-        for draft in self._drafts(messages):
-            self._workspace.meet(draft.message)
+        for draft in self._drafts(items):
+            self._workspace.meet(draft.item)
             self._waiting.append(draft)
             if len(self._waiting) > self._look_ahead:
                 results.append(self._decide(self._waiting.popleft()))
@@ -56,29 +55,32 @@ class Normalizer:
     def finish(self) -> list[Normalized]:
         return [self._decide(self._waiting.popleft()) for _ in range(len(self._waiting))]
 
-    def _drafts(self, messages: Sequence[Message]) -> Iterator[_Draft]:
-        speller = self._speller
+    def _drafts(self, items: Sequence[Item]) -> Iterator[_Draft]:
+        speller, messages = self._speller, [item.message for item in items]
         given = [m.tokens for m in messages if isinstance(m, Tokenized)]
         running = [spans.split(m.text) for m in messages if not isinstance(m, Tokenized)]
         of_given = zip(given, speller.propose(given), strict=True)
         of_running = zip(running, speller.propose(running, speller.guards.shuts), strict=True)
-        for message in messages:
-            yield _Draft(message, *next(of_given if isinstance(message, Tokenized) else of_running))
+        for item in items:
+            found = of_given if isinstance(item.message, Tokenized) else of_running
+            yield _Draft(item, *next(found))
 
     def _decide(self, draft: _Draft) -> Normalized:
-        message, tokens, proposals = draft
+        item, tokens, proposals = draft
+        message = item.message
         if isinstance(message, Tokenized):
             edits = self._token_edits(message, proposals)
         elif message.system or not (proposals or self._dictionary):
             edits = []
         else:
-            edits = self._text_edits(message.text, tokens, proposals)
+            edits = self._text_edits(item, tokens, proposals)
         return Normalized(apply(message.text, edits) if edits else message.text, edits)
 
-    def _text_edits(self, text: str, tokens: Sequence[str], proposals: list[Proposal]) -> list[Edit]:
+    def _text_edits(self, item: Item, tokens: Sequence[str], proposals: list[Proposal]) -> list[Edit]:
+        text = item.message.text
         shouting = len(tokens) > 2 and text.isupper()
         proposals = [each for each in proposals if self._may_edit(tokens, each, shouting)]
-        if proposals and not self._knows(text):
+        if proposals and not self._knows(item):
             proposals = []
         if not (proposals := self._overruled(tokens, proposals)):
             return []
@@ -104,9 +106,9 @@ class Normalizer:
         )
 
     def _token_edits(self, message: Tokenized, proposals: list[Proposal]) -> list[Edit]:
-        if self._lang and not self._knows(message.text):
-            return _edits(message.tokens, message.starts(), self._overruled(message.tokens, []))
         tokens, starts = message.tokens, message.starts()
+        if self._declared is False:
+            return _edits(tokens, starts, self._overruled(tokens, []))
         edits = _edits(tokens, starts, self._overruled(tokens, proposals))
         if not (capitals := self._speller.capitals):
             return edits
@@ -119,11 +121,8 @@ class Normalizer:
                 by_start.setdefault(start, untouched)["text"] = form
         return [by_start[start] for start in sorted(by_start)]
 
-    def _knows(self, text: str) -> bool:
-        languages = self._speller.languages
-        if self._lang and languages:
-            return any(same_language(self._lang, language) for language in languages)
-        return in_language(text, languages)
+    def _knows(self, item: Item) -> bool:
+        return self._workspace.in_language(item) if self._declared is None else self._declared
 
     def _overruled(self, tokens: Sequence[str], proposals: list[Proposal]) -> list[Proposal]:
         if not self._dictionary:

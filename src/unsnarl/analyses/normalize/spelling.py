@@ -60,6 +60,16 @@ def folded(text: str) -> str:
     return _REPEATS.sub(_first, text.replace("'", ""))
 
 
+def core(word: str) -> str:
+    """What is left of a drawn-out word, or of laughter, however long it goes on.
+
+    >>> core("plsss"), core("jajajjaja") == core("ajajaj")
+    ('pls', True)
+    """
+    plain = folded(word)
+    return "*" + "".join(sorted(set(plain))) if len(plain) >= 2 * len(set(plain)) else plain
+
+
 def skeleton(text: str) -> str:
     return _LATER_VOWELS.sub("", text)
 

@@ -1,12 +1,12 @@
 """Compact tables: counts of word pairs, and words filed under the keys that find them."""
 
-import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize.spelling import folded, skeleton, sound
@@ -23,13 +23,21 @@ _LOOSELY_FOUND = 30_000
 _PER_KEY = 4
 
 
+def compressed(content: bytes) -> NDArray[np.uint8]:
+    """As an array, which safetensors can hold."""
+    return np.frombuffer(zstandard.compress(content, 17), np.uint8)
+
+
+def decompressed(array: NDArray[np.uint8]) -> bytes:
+    return zstandard.decompress(array.tobytes())
+
+
 def pack(value: object) -> NDArray[np.uint8]:
-    """Compressed JSON, as an array that safetensors can hold."""
-    return np.frombuffer(zlib.compress(msgspec.json.encode(value), 9), np.uint8)
+    return compressed(msgspec.json.encode(value))
 
 
 def unpack(array: NDArray[np.uint8], kind: type[_T]) -> _T:
-    return msgspec.json.decode(zlib.decompress(array.tobytes()), type=kind)
+    return msgspec.json.decode(decompressed(array), type=kind)
 
 
 def pair_keys(first: Numbers, second: Numbers) -> Numbers:
@@ -60,6 +68,18 @@ class PairCounts(NamedTuple):
             return np.zeros(keys.shape)
         places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.steps[places] / _STEPS, 0)
+
+    def arrays(self) -> Arrays:
+        """The gaps between sorted keys are small, so their high bytes compress to almost nothing."""
+        gaps = np.diff(self.keys, prepend=np.uint32(0)).astype("<u4").view(np.uint8)
+        planes = np.vstack([gaps.reshape(-1, 4).T, self.steps])
+        return {"pairs": compressed(planes.tobytes())}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "PairCounts":
+        planes = np.frombuffer(decompressed(arrays["pairs"]), np.uint8).reshape(5, -1)
+        gaps = np.ascontiguousarray(planes[:4].T).view("<u4").ravel()
+        return cls(gaps.cumsum(dtype=np.uint32), planes[4])
 
 
 NO_PAIRS = PairCounts.of(np.zeros(0, np.uint32))

@@ -1,12 +1,13 @@
-"""What one stream of chat has shown to be its own: its people's names, and its vocabulary."""
+"""What one stream of chat has shown to be its own: its names, its vocabulary and its language."""
 
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import lru_cache
 
+from unsnarl.analyses.contract import Item
+from unsnarl.text.language import could_be, lead_of
 from unsnarl.text.tokens import MAX_CHARACTERS
-from unsnarl.types import Message
 
 #: A word in this many messages is no slip, unless what it resembles is far commoner still.
 OFTEN, FAR_COMMONER = 4, 50
@@ -14,33 +15,54 @@ OFTEN, FAR_COMMONER = 4, 50
 HALF_LIFE = 20_000
 #: At least this many of the latest names are remembered.
 NAMES = 20_000
+#: After its first few messages, a channel's language is judged from one in this many.
+SAMPLE_EVERY = 16
+CHANNELS = 10_000
 
-_WORD = re.compile(r"[^\W_]{2,32}")
 _MENTION = re.compile(r"(?<!\w)@(\w{2,32})")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
 class Workspace:
-    def __init__(self, shorthand: Container[str]) -> None:
-        self._shorthand = shorthand
+    def __init__(self, shorthand: Container[str], languages: Sequence[str]) -> None:
+        self._shorthand, self._languages = shorthand, languages
+        #: Each channel's count of messages, and the recent share that were in other languages.
+        self._channels: dict[str | None, tuple[int, float]] = {}
         self._uses = Counter[str]()
         self._names, self._older_names = set[str](), set[str]()
         self._messages = 0
 
-    def meet(self, message: Message) -> None:
-        text = message.text[:MAX_CHARACTERS].lower()
-        self._uses.update(set(_WORD.findall(text)))
+    def meet(self, item: Item) -> None:
+        message = item.message
+        self._uses.update(set(item.text.tokens))
+        self._listen(message.channel, item.text.tokens)
         if message.author:
             whole, pieces = _names_in(message.author)
             # Somebody called dont_panic has no claim on "dont".
             self._names.update(whole, (p for p in pieces if p not in self._shorthand))
-        if "@" in text:
-            self._names.update(_MENTION.findall(text))
+        if "@" in message.text:
+            self._names.update(_MENTION.findall(message.text[:MAX_CHARACTERS].lower()))
         if len(self._names) > NAMES:
             self._names, self._older_names = set(), self._names
         self._messages += 1
         if self._messages % HALF_LIFE == 0:
             self._uses = Counter({word: n // 2 for word, n in self._uses.items() if n > 1})
+
+    def in_language(self, item: Item) -> bool:
+        """Much of chat is too short to tell. It is then taken to be like the rest of its channel."""
+        tokens = item.text.tokens
+        if self._channels.get(item.message.channel, (0, 0.0))[1] > 0.5:
+            return (lead_of(tokens, self._languages) or 0) > 0
+        return any(could_be(tokens, language) for language in self._languages)
+
+    def _listen(self, channel: str | None, tokens: list[str]) -> None:
+        count, abroad = self._channels.get(channel, (0, 0.0))
+        if count < SAMPLE_EVERY or count % SAMPLE_EVERY == 0:
+            if lead := lead_of(tokens, self._languages):
+                abroad += ((lead < 0) - abroad) / 4
+            if len(self._channels) > CHANNELS:
+                self._channels.clear()
+        self._channels[channel] = count + 1, abroad
 
     def is_name(self, word: str) -> bool:
         """With an "s", it may be a possessive that lost its apostrophe, which is still theirs."""

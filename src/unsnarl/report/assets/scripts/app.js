@@ -14,6 +14,7 @@ import { overviewView } from "./overview.js";
 import { questionsView } from "./questions.js";
 import { leftOutNotice, receiptView } from "./receipt.js";
 import { matching, termPattern } from "./search.js";
+import { setUpSpelling, showSpelling } from "./spelling.js";
 import { readState, viewAddress } from "./state.js";
 import { answerFigures } from "./tally.js";
 import { empty } from "./widgets.js";
@@ -69,6 +70,7 @@ function showState() {
     (name) => previous[name] !== state[name],
   );
   showFilters(state, previous);
+  showSpelling(state);
   onShow.state = state;
   if (onShow.view?.updates && differing.every((name) => onShow.view.updates.includes(name))) {
     onShow.view.update(state);
@@ -95,6 +97,7 @@ byId("tab-questions").append(el("span.badge.unanswered", { id: "waiting" }));
 byId("left-out").textContent = leftOutNotice(archive);
 byId("left-out").hidden = !archive.leftOut.messages;
 setUpFilters(archive);
+setUpSpelling(archive);
 setUpKeys();
 setUpTheme();
 addEventListener("hashchange", showState);

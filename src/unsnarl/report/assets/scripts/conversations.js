@@ -30,9 +30,12 @@ function leadingQuestion({ questions }) {
 
 /** The first match in a conversation, with a little of what comes before it; or else its opening. */
 function preview({ messages }, pattern) {
-  const message = (pattern && messages.find(({ text }) => pattern.test(text))) ?? messages[0];
-  const skipped = pattern ? Math.max(message.text.search(pattern) - 24, 0) : 0;
-  return [message, (skipped ? "…" : "") + excerpt(message.text.slice(skipped), 140)];
+  const found = ({ text, written, normalized }) =>
+    [text, written, normalized].find((each) => each && pattern?.test(each));
+  const message = (pattern && messages.find(found)) ?? messages[0];
+  const text = found(message) ?? message.text;
+  const skipped = pattern ? Math.max(text.search(pattern) - 24, 0) : 0;
+  return [message, (skipped ? "…" : "") + excerpt(text.slice(skipped), 140)];
 }
 
 export function conversationItem(conversation, pattern, addressOf = messageAddress) {

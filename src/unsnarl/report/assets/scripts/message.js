@@ -5,6 +5,7 @@ import { el, isolated, webLink } from "./dom.js";
 import { emojiNamed } from "./emoji.js";
 import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
 import { highlighted, richText } from "./richtext.js";
+import { otherSpelling } from "./spelling.js";
 import { messageAddress } from "./state.js";
 import { statusBadge } from "./widgets.js";
 
@@ -50,6 +51,7 @@ export function messageBody(message, pattern) {
   const chips = [...files, ...reactionChips(message)];
   return [
     message.text ? richText(message, pattern) : !files.length && el("div.muted", {}, "(no text)"),
+    otherSpelling(message, pattern),
     chips.length > 0 && el("div.chips", {}, chips),
   ];
 }

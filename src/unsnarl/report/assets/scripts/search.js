@@ -7,7 +7,8 @@ const lowered = new WeakMap();
 function searchable(conversation) {
   if (!lowered.has(conversation)) {
     const parts = conversation.messages.flatMap((message) => [
-      message.text,
+      message.written ?? message.text,
+      message.normalized ?? "",
       message.author.name ?? "",
       ...(message.attachments ?? []),
     ]);

@@ -17,6 +17,7 @@ export function viewAddress(view, settings = {}) {
   const state = readState();
   return address({
     view,
+    spelling: state.spelling,
     ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])),
     ...settings,
   });

@@ -1,0 +1,130 @@
+"""Train the bundled normalize models.
+
+    python -m training.normalize [english] [jin] [LANGUAGE...]
+
+With no name, all are rebuilt.
+"""
+
+import sys
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+import unsnarl
+from training import DATA
+from training.normalize import corpus, lexicons
+from training.normalize.practice import practice
+from unsnarl.analyses.normalize import fit, lexicon, metrics
+from unsnarl.analyses.normalize.context import Reader
+from unsnarl.analyses.normalize.jin import train as jin
+from unsnarl.analyses.normalize.memory import Memory
+from unsnarl.analyses.normalize.posts import Collection, Post
+from unsnarl.analyses.normalize.speller import Reach
+from unsnarl.analyses.normalize.train import from_scratch, reach_for
+from unsnarl.analyses.training import Job, Trained
+from unsnarl.models import BUNDLED, open_model, save_model
+from unsnarl.tasks.normalize.corpora import Corpus, find_corpora
+from unsnarl.text.encoder import static_encoder
+
+#: Each model but the English ones, with its name and the languages of its lexicon.
+LANGUAGES = {
+    "da": ("Danish", "da"),
+    "de": ("German", "de"),
+    "es": ("Spanish", "es"),
+    "hr": ("Croatian", "sh"),
+    "id": ("Indonesian", "id"),
+    "iden": ("Indonesian mixed with English", "id", "en"),
+    "it": ("Italian", "it"),
+    "nl": ("Dutch", "nl"),
+    "sl": ("Slovene", "sl"),
+    "sr": ("Serbian", "sh"),
+    "tr": ("Turkish", "tr"),
+    "trde": ("Turkish mixed with German", "tr", "de"),
+    "vi": ("Vietnamese", "vi"),
+}
+ENGLISH = fit.Settings(members=3, epochs=8)
+FOREIGN = fit.Settings()
+#: Chosen by cross-validation on the training tweets.
+ENGLISH_THRESHOLD = 0.45
+_WORDFREQ = {"wordfreq": corpus.CREDITS["wordfreq"]}
+
+CORPORA = {each.title: each for each in find_corpora(DATA / "normalize")}
+
+
+def prepared() -> tuple[lexicon.Lexicon, lexicon.Lexicon, set[str], corpus.Corpus]:
+    counted, spare = corpus.read()
+    counts = lexicons.English(counted)
+    return counts.lexicon(with_terms=True), counts.lexicon(with_terms=False), counts.terms, spare
+
+
+def english() -> None:
+    """`en` holds the lexicon, and the other English models borrow it."""
+    words, without_terms, terms, spare = prepared()
+    extra_credits = corpus.CREDITS | {
+        "UD English EWT dev": "Silveira, Dozat, Manning, Schneider et al., CC BY-SA 4.0"
+    }
+
+    def trained(sets: Sequence[Corpus], reach: Reach, share: float) -> Trained:
+        posts = [post for each in sets for post in each.read()]
+        memory = Memory().plus(posts)
+        made = practice(spare, words, memory, terms, share)
+        more = list(fit.examples(Reader(without_terms, memory), made))
+        manifest, files = from_scratch(posts, words, reach, ENGLISH, more)
+        return Trained(replace(manifest, thresholds={"edit": ENGLISH_THRESHOLD}), files)
+
+    sets = [CORPORA["multilexnorm en train"], CORPORA["multilexnorm en dev"]]
+    model = trained(sets, Reach(("en",)), 1)
+    model.files[lexicon.FILE] = words.to_bytes()
+    bundle("en", "English: expands gonna and keeps lol.", model, sets, extra_credits)
+    sets = [CORPORA["wnut2015 train"]]
+    model = trained(sets, reach_for("en"), 0.25)
+    bundle("en-wnut", "English: expands lol and keeps gonna.", model, sets, extra_credits)
+
+
+def published() -> None:
+    sets = [CORPORA["wnut2015 train"]]
+    model = jin.train(Job([Collection("en", sets[0].read())], static_encoder(), {}))
+    credits = {"emnlp_dict": corpus.CREDITS["emnlp_dict"]}
+    bundle("en-jin", model.manifest.description, model, sets, credits)
+
+
+def foreign(code: str) -> None:
+    name, *languages = LANGUAGES[code]
+    labelled, reach = CORPORA[f"multilexnorm {code} train"], Reach(tuple(languages))
+    if code == "sr":
+        reach = reach_for("hr")
+    words = reach.lexicon() if reach.borrows else lexicons.foreign(*languages)
+    model = from_scratch(labelled.read(), words, reach, FOREIGN)
+    if not reach.borrows:
+        model.files[lexicon.FILE] = words.to_bytes()
+    credits = _WORDFREQ | {lexicons.TOKENIZER: "its tokeniser; Conneau et al., Reimers, Apache-2.0"}
+    bundle(code, f"{name}.", model, [labelled], credits)
+    if dev := CORPORA.get(f"multilexnorm {code} dev"):
+        record_score(code, dev.title, dev.read())
+
+
+def bundle(
+    name: str, description: str, model: Trained, sets: Sequence[Corpus], credits: dict[str, str]
+) -> None:
+    data = {each.title: each.credit for each in sets} | credits
+    manifest = replace(model.manifest, description=description, data=data)
+    save_model(BUNDLED / name, manifest, model.files)
+    print(name, flush=True)
+
+
+def record_score(name: str, title: str, posts: Sequence[Post]) -> None:
+    model = open_model(name, "normalize")
+    outputs = unsnarl.normalize_tokens([post.tokens for post in posts], model=name)
+    manifest = replace(model.manifest, scores={title: metrics.score(posts, outputs)})
+    save_model(model.folder, manifest, {file: model.read(file) for file in manifest.files})
+    print(manifest.scores, flush=True)
+
+
+def main() -> None:
+    parts = {"english": english, "jin": published}
+    for name in sys.argv[1:] or [*parts, *LANGUAGES]:
+        parts[name]() if name in parts else foreign(name)
+
+
+if __name__ == "__main__":
+    main()

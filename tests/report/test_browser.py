@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import unsnarl
 from unsnarl.report import render
 from unsnarl.types import Analyzed, Link, Message, Receipt
 
@@ -143,3 +144,15 @@ def test_every_view_copes_with_next_to_nothing(open_report, count, expected):
 def test_a_report_past_its_limit_says_what_it_left_out(open_report):
     page = open_report(chat(), max_messages=3)
     expect(page.locator(".notice")).to_contain_text("6 messages, with the 3 oldest conversations")
+
+
+def test_either_spelling_can_be_shown_and_search_finds_both(open_report):
+    page = open_report(unsnarl.analyze([{"author": "ada", "text": "the printer comes tmrw"}]))
+    page.get_by_role("link", name="Log").click()
+    said = page.locator(".said")
+    page.get_by_role("searchbox").fill("tomorrow")
+    expect(said).to_have_text("the printer comes tmrwStandard: the printer comes tomorrow")
+    page.get_by_label("Standard spelling").check()
+    expect(said).to_have_text("the printer comes tomorrow")
+    page.get_by_role("searchbox").fill("tmrw")
+    expect(said.locator("mark")).to_have_text("tmrw")

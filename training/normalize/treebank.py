@@ -18,6 +18,11 @@ class Word(NamedTuple):
     typo: bool
     spaced: bool
 
+    @property
+    def misspelt(self) -> bool:
+        """A typo whose correction is given, and is more than a matter of capitals."""
+        return self.typo and self.correct.lower() not in (self.text.lower(), "_")
+
 
 def sentences(name: str, *, contracted: bool = True) -> Iterator[list[Word]]:
     """Contractions are kept whole, as people write them, unless `contracted` is false."""

@@ -1,9 +1,9 @@
 """The shared encoder: one vector for each text, computed once for all analyses."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
-from typing import Protocol
+from typing import Any, Protocol
 
 import msgspec
 import numpy as np
@@ -47,17 +47,29 @@ class StaticEncoder:
 
     def __init__(self, model: Model) -> None:
         self.id = EncoderId(model.name, model.checksum)
-        self._vocabulary = Vocabulary(msgspec.json.decode(model.read("pieces.json")))
-        arrays = model.arrays("vectors.safetensors")
-        # Eight bits a number, with one scale for each piece.
-        self._vectors, self._scales = arrays["vectors"], arrays["scales"]
-        self._zipf: list[float] = (arrays["zipf_tenths"] / 10).tolist()
+        # Its files are read on first use, since not every analysis needs them.
+        self._model = model
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(msgspec.json.decode(self._model.read("pieces.json")))
+
+    @cached_property
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return self._model.arrays("vectors.safetensors")
+
+    @cached_property
+    def _zipf(self) -> list[float]:
+        zipf: list[float] = (self._arrays["zipf_tenths"] / 10).tolist()
+        return zipf
 
     def encode(self, texts: Sequence[Text]) -> Floats:
-        sums = np.empty((len(texts), self._vectors.shape[1]), np.float32)
+        # Eight bits a number, with one scale for each piece.
+        vectors, scales = self._arrays["vectors"], self._arrays["scales"]
+        sums = np.empty((len(texts), vectors.shape[1]), np.float32)
         for row, text in enumerate(texts):
             pieces = np.array(self._vocabulary.split(text.tokens), np.intp)
-            sums[row] = self._scales[pieces] @ self._vectors.take(pieces, axis=0)
+            sums[row] = scales[pieces] @ vectors.take(pieces, axis=0)
         return unit_rows(sums)
 
     def zipf(self, word: str) -> float:

@@ -1,26 +1,20 @@
 """Finds the places in posts that might change, and describes each candidate in its context."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
-from math import log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize import features
-from unsnarl.analyses.normalize.candidates import can_change
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Shut
-from unsnarl.analyses.normalize.spelling import (
-    EDGE,
-    MAX_LENGTH,
-    as_neighbour,
-    is_word,
-    lowered,
-    number,
-)
+from unsnarl.analyses.normalize.spelling import EDGE, as_neighbour, lowered, number
 from unsnarl.analyses.normalize.tables import Reals, pair_keys
+from unsnarl.analyses.normalize.traits import Traits
 
 _SIDES = ("before_form", "after_form", "before_word", "after_word")
 NAMES = (
@@ -33,37 +27,15 @@ NAMES = (
     *("split_bigram", "split_fit"),
 )
 
-#: Caches are emptied at this size, which bounds memory and changes no result.
-_CACHED_TOKENS, _CACHED_WORDS = 200_000, 20_000
+_CACHED_WORDS = 10_000
 #: Places are ranked this many at a time, however long a post is.
 _BLOCK = 512
 #: The log of roughly how many tokens a lexicon's counts are from.
 _LOG_CORPUS = 16.5
 _PARTS = len(features.KEYS) + features.NAMES.index("parts")
-_ENDS = frozenset({EDGE, ".", "?", "!", ":"})
 _NUMBER = number(as_neighbour("0"))
 
-
-class Token(NamedTuple):
-    """What is known of a token, wherever it stands."""
-
-    word: str
-    open: bool
-    #: The share of its uses that were changed, and whether it is a word that nobody knows.
-    noise: float
-    odd: bool
-    mark: bool
-    #: How much commoner it is in some other language, and whether it is a mention or a hashtag.
-    abroad: float
-    tag: bool
-    #: 0 for lower case, 1 for a capital first, 2 for more.
-    capitals: int
-    #: The numbers and log counts of the first and last word of its likeliest form.
-    first: int
-    first_count: float
-    last: int
-    last_count: float
-    written: int
+_Indexes = NDArray[np.intp]
 
 
 class Place(NamedTuple):
@@ -77,109 +49,85 @@ class Block(NamedTuple):
     places: list[Place]
     #: A row of `NAMES` for each form of each place, and where each place's rows begin.
     rows: Reals
-    starts: np.ndarray[tuple[int, ...], np.dtype[np.intp]]
+    starts: _Indexes
 
 
-_Found = tuple[Place, Reals, tuple[float, ...]]
+class _Stream:
+    """The tokens of some posts end to end, with an edge before and after each post."""
+
+    def __init__(self, posts: Sequence[Sequence[str]], traits: Traits) -> None:
+        self.tokens = [EDGE]
+        for post in posts:
+            self.tokens += post
+            self.tokens.append(EDGE)
+        self.traits = traits.of(self.tokens)
+        self.sizes = np.fromiter(map(len, posts), np.intp, len(posts))
+        self.offsets: _Indexes = (self.sizes + 1).cumsum() - self.sizes
+        own = self.traits
+        summed = (~own["mark"], own["noise"], own["odd"], own["capitals"] > 0, own["abroad"], own["tag"])
+        self._sums = [np.add.reduceat(each, self.offsets, dtype=np.float64) for each in summed]
+
+    def surroundings(self, places: Sequence[Place]) -> Reals:
+        """For each place, its neighbours' four numbers and then its part of `NAMES`."""
+        post, start, end = np.array([place[:3] for place in places]).T
+        offset, size = self.offsets[post], self.sizes[post]
+        before, own, after = (self.traits[offset + at] for at in (start - 1, start, end))
+        words, noise, odd, capitals, abroad, tags = (each[post] for each in self._sums)
+        words += 1
+        columns: list[NDArray[Any]] = [
+            *(before["last"], after["first"], before["written"], after["written"]),
+            *(before["last_count"], after["first_count"]),
+            *(side[name] for name in ("noise", "odd", "mark") for side in (before, after)),
+            *(start == 0, end == size, own["capitals"] == 1, own["capitals"] == 2),
+            *((noise - own["noise"]) / words, (odd - own["odd"]) / words),
+            *(np.log1p(size.clip(max=40)), capitals / words, abroad / words, tags > 0),
+            *(self.traits["ends"][offset + size - 1], before["tag"] | before["ends"], after["tag"]),
+            (before["written"] == _NUMBER) | (after["written"] == _NUMBER),
+        ]
+        return np.array(columns, np.float64).T
 
 
 class Reader:
     def __init__(self, lexicon: Lexicon, memory: Memory) -> None:
         self.lexicon, self.memory = lexicon, memory
-        self._tokens: dict[str, Token] = {}
-        self._described: dict[str, tuple[list[str], Reals]] = {}
-        self._edge = self.token(EDGE)
+        self._traits = Traits(lexicon, memory)
+        describe = partial(features.describe, lexicon=lexicon, memory=memory)
+        self._describe = lru_cache(_CACHED_WORDS)(describe)
 
     def blocks(self, posts: Sequence[Sequence[str]], shut: Shut = None) -> Iterator[Block]:
-        found = (each for at, post in enumerate(posts) for each in self._places(at, post, shut))
-        while block := list(islice(found, _BLOCK)):
-            yield self._block(block)
+        if posts:
+            stream = _Stream(posts, self._traits)
+            found = self._places(stream, posts, shut)
+            while block := list(islice(found, _BLOCK)):
+                places, described = zip(*block, strict=True)
+                yield self._block(places, described, stream.surroundings(places))
 
-    def token(self, text: str) -> Token:
-        if known := self._tokens.get(text):
-            return known
-        word = lowered(text[: MAX_LENGTH + 1])
-        seen = self.memory.forms.get(word)
-        total, usual, noise = 0, word, 0.0
-        if seen:
-            total, usual = sum(seen.values()), max(seen, key=seen.__getitem__)
-            noise = 1 - seen.get(word, 0) / total
-        parts = usual.split(" ")
-        first, last, written = as_neighbour(parts[0]), as_neighbour(parts[-1]), as_neighbour(word)
-        mark, facts = not is_word(word), self.lexicon.about(word)
-        token = Token(
-            word=word,
-            open=can_change(word, self.lexicon, self.memory),
-            noise=noise,
-            odd=not (mark or total or self.lexicon.is_target(word)),
-            mark=mark,
-            abroad=max(facts[-1] - facts[0], 0),
-            tag=word.startswith(("@", "#")),
-            capitals=0 if mark or text.islower() else 1 + (text[1:] != text[1:].lower()),
-            first=number(first),
-            first_count=self.lexicon.about(first)[1],
-            last=number(last),
-            last_count=self.lexicon.about(last)[1],
-            written=number(written),
-        )
-        if len(self._tokens) >= _CACHED_TOKENS:
-            self._tokens.clear()
-        if len(text) <= 4 * MAX_LENGTH:
-            self._tokens[text] = token
-        return token
-
-    def _describe(self, word: str) -> tuple[list[str], Reals]:
-        if (described := self._described.get(word)) is None:
-            if len(self._described) >= _CACHED_WORDS:
-                self._described.clear()
-            described = self._described[word] = features.describe(word, self.lexicon, self.memory)
-        return described
-
-    def _places(self, post: int, texts: Sequence[str], shut: Shut) -> Iterator[_Found]:
-        known = self._tokens.get
-        tokens = [known(text) or self.token(text) for text in texts]
-        spans = [(at, at + 1, token.word) for at, token in enumerate(tokens) if token.open]
-        if shut and spans:
-            spans = [span for span in spans if not shut(texts[span[0]])]
-        if not spans:
-            return
-        spans += self._merges(tokens, [at for at, _, _ in spans])
-        _, _, noises, odds, marks, abroads, tags, capitals, *_ = zip(*tokens, strict=True)
-        size, words = len(tokens), len(tokens) - sum(marks) + 1
-        noise, odd, capitalised = sum(noises), sum(odds), (size - capitals.count(0)) / words
-        whole = (log1p(min(size, 40)), capitalised, sum(abroads) / words, any(tags))
-        ended = tokens[-1].word in _ENDS
-        tokens.append(self._edge)
-        for start, end, word in spans:
-            forms, rows = self._describe(word)
-            if forms:
-                before, own, after = tokens[start - 1], tokens[start], tokens[end]
-                around = (
-                    *(before.last, after.first, before.written, after.written),
-                    *(before.last_count, after.first_count, before.noise, after.noise),
-                    *(before.odd, after.odd, before.mark, after.mark, start == 0, end == size),
-                    *(own.capitals == 1, own.capitals == 2),
-                    *((noise - own.noise) / words, (odd - own.odd) / words),
-                    *(*whole, ended, before.tag or before.word in _ENDS, after.tag),
-                    _NUMBER in (before.written, after.written),
-                )
-                yield Place(post, start, end, forms), rows, around
-
-    def _merges(self, tokens: list[Token], open_at: list[int]) -> list[tuple[int, int, str]]:
-        """Neighbours that make a word, where one of them is none."""
-        merges = {}
-        for at in open_at:
+    def _places(
+        self, stream: _Stream, posts: Sequence[Sequence[str]], shut: Shut
+    ) -> Iterator[tuple[Place, Reals]]:
+        is_target = self.lexicon.is_target
+        open_at = np.flatnonzero(stream.traits["open"])
+        owners = stream.offsets.searchsorted(open_at, "right") - 1
+        merged = None
+        for post, at in zip(owners.tolist(), (open_at - stream.offsets[owners]).tolist(), strict=True):
+            tokens = posts[post]
+            if not 0 <= at < len(tokens) or (shut and shut(tokens[at])):
+                continue
+            spans = [(at, at + 1, lowered(tokens[at]))]
+            # Two neighbours may make one word, where either is none.
             for start in range(max(at - 1, 0), min(at + 1, len(tokens) - 1)):
-                first, second = tokens[start].word, tokens[start + 1].word
-                if first and second and self.lexicon.is_target(first + second):
-                    merges[start] = (start, start + 2, f"{first} {second}")
-        return list(merges.values())
+                first, second = tokens[start : start + 2]
+                if first and second and is_target(lowered(first + second)) and merged != (post, start):
+                    merged = post, start
+                    spans.append((start, start + 2, lowered(f"{first} {second}")))
+            for start, end, word in spans:
+                forms, rows = self._describe(word)
+                if forms:
+                    yield Place(post, start, end, forms), rows
 
-    def _block(self, found: list[_Found]) -> Block:
-        places, described, surroundings = zip(*found, strict=True)
-        sizes = np.array([len(place.forms) for place in places])
-        own = np.concatenate(described)
-        around = np.array(surroundings, np.float64).repeat(sizes, axis=0)
+    def _block(self, places: Sequence[Place], described: Sequence[Reals], around: Reals) -> Block:
+        sizes = np.fromiter(map(len, described), np.intp)
+        own, around = np.concatenate(described), around.repeat(sizes, axis=0)
         first, last, chosen, word, kept = own[:, :5].T.astype(np.uint32)
         before, after, written_before, written_after = around[:, :4].T.astype(np.uint32)
         neighbours = pair_keys(

@@ -102,8 +102,11 @@ def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Re
 
 def _about_form(
     form: str, lexicon: Lexicon
-) -> tuple[list[float], tuple[int, float], tuple[int, float]]:
+) -> tuple[tuple[float, ...], tuple[int, float], tuple[int, float]]:
     """The facts of its rarest word, and the number and log count of its first and last."""
+    if " " not in form:
+        known = lexicon.about(form)
+        return known, (only := (number(form), known[1])), only
     parts = form.split(" ")
     facts = [lexicon.about(part) for part in parts]
     return min(facts), (number(parts[0]), facts[0][1]), (number(parts[-1]), facts[-1][1])

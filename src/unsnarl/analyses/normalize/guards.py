@@ -10,6 +10,7 @@ from unsnarl.analyses.normalize.spelling import folded, is_word, lowered
 
 #: The labelled tweets spell these out. We put no such word into anybody's mouth.
 _OFFENSIVE = re.compile(r"nigger|faggot|fuck|shit|bitch|whore|cunt|dick|pussy|\bass|homosexual")
+_DRAWN_OUT_OR_CLIPPED = re.compile(r"(.)\1\1|in$")
 _SENTENCE_ENDS = (".", "!", "?", ":", ",", '"', "“", "(")
 
 
@@ -17,6 +18,7 @@ class Guards:
     def __init__(self, lexicon: Lexicon, memory: Memory) -> None:
         self._listed = {word for word, _ in memory.changes} | lexicon.shorthand.keys()
         self._letters = set("".join(self._listed) + "abcdefghijklmnopqrstuvwxyz'")
+        self._is_english = bool(lexicon.shorthand)
         self.shuts = lru_cache(maxsize=100_000)(self._shuts)
 
     def _shuts(self, token: str) -> bool:
@@ -26,7 +28,12 @@ class Guards:
             return True
         if not (token[1:] == token[1:].lower() or token.isupper()):
             return True
-        return any(map(str.isdigit, word)) and word not in self._listed
+        if word in self._listed:
+            return False
+        # With capitals, only known noise is ever edited. Most names stop here, unranked.
+        if token != word and self._is_english and not _DRAWN_OUT_OR_CLIPPED.search(word):
+            return True
+        return any(map(str.isdigit, word))
 
     def is_known_noise(self, word: str, form: str) -> bool:
         """Shorthand, a drawn-out word or a dropped mark: no less noise for being used often."""

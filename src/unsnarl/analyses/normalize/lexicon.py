@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from struct import Struct
 
 import numpy as np
 import safetensors.numpy
@@ -18,7 +19,9 @@ FACTS = (
     *("zipf", "log_count", "standard", "name", "capitalised", "log_count_in_posts"),
     "zipf_abroad",
 )
-_UNKNOWN = [0.0] * len(FACTS)
+_UNKNOWN = (0.0,) * len(FACTS)
+_FACTS = Struct(f"{len(FACTS)}f")
+_unpack_facts, _FACTS_SIZE = _FACTS.unpack_from, _FACTS.size
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,12 @@ class Lexicon:
 
     @cached_property
     def _bytes(self) -> bytes:
-        return self.facts.tobytes()
+        return (self.facts / np.float32(10)).tobytes()
 
-    def about(self, word: str) -> list[float]:
+    def about(self, word: str) -> tuple[float, ...]:
         """A word's `FACTS`."""
-        if (row := self.rows.get(word)) is None:
-            return _UNKNOWN
-        return [tenths / 10 for tenths in self._bytes[row * len(FACTS) : (row + 1) * len(FACTS)]]
+        row = self.rows.get(word)
+        return _UNKNOWN if row is None else _unpack_facts(self._bytes, row * _FACTS_SIZE)
 
     def is_target(self, word: str) -> bool:
         return self.rows.get(word, self.targets) < self.targets

@@ -58,7 +58,7 @@ class Normalizer:
     def _drafts(self, items: Sequence[Item]) -> Iterator[_Draft]:
         speller, messages = self._speller, [item.message for item in items]
         given = [m.tokens for m in messages if isinstance(m, Tokenized)]
-        running = [spans.split(m.text) for m in messages if not isinstance(m, Tokenized)]
+        running = [spans.split(spans.without_code(m.text)) for m in messages if not isinstance(m, Tokenized)]
         of_given = zip(given, speller.propose(given), strict=True)
         of_running = zip(running, speller.propose(running, speller.guards.shuts), strict=True)
         for item in items:
@@ -77,7 +77,7 @@ class Normalizer:
         return Normalized(apply(message.text, edits) if edits else message.text, edits)
 
     def _text_edits(self, item: Item, tokens: Sequence[str], proposals: list[Proposal]) -> list[Edit]:
-        text = item.message.text
+        text = spans.without_code(item.message.text)
         shouting = len(tokens) > 2 and text.isupper()
         proposals = [each for each in proposals if self._may_edit(tokens, each, shouting)]
         if proposals and not self._knows(item):

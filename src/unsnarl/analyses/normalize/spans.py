@@ -19,11 +19,10 @@ _COMMANDS = (
     "|docker|docker-compose|kubectl|helm|terraform|systemctl|ssh|scp|rsync|curl|wget|chmod|chown"
     "|mkdir|grep|sed|awk|cd|ls|rm|cp|mv|ps|ln|du|df|dd|tar|echo|lein|mvn|adb|xargs|modprobe"
 )
+_CODE = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`")
 _PROTECTED = re.compile(
     "|".join(
         [
-            r"```(?s:.*?)(?:```|\Z)",
-            r"`[^`\n]*+`",
             r"<(?:code|pre)>(?s:.*?)(?:</(?:code|pre)>|\Z)",
             # Indented code, a prompt, a bot's command, and a line that ends as code does.
             r"^(?: {4}|\t| *+[$#] | *+>>> |[!/][a-z]).*",
@@ -43,6 +42,11 @@ _PROTECTED = re.compile(
     ),
     re.MULTILINE,
 )
+
+
+def without_code(text: str) -> str:
+    """Code in backticks becomes one mark, padded so that no offset moves."""
+    return _CODE.sub(lambda code: "`".ljust(len(code[0])), text) if "`" in text else text
 
 
 def split(text: str) -> list[str]:

@@ -12,19 +12,15 @@ MAX_LENGTH = 32
 EDGE = "^"
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]*)*")
-_REPEATS = re.compile(r"(.)\1+")
+_REPEATS = re.compile(r"(.)(?=\1)")
 _MARKS = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"ı": "i", "đ": "dj", "ø": "o", "æ": "ae", "ß": "ss"})
-_LATER_VOWELS = re.compile(r"(?<=\w)[aeiouy]+")
-_SOUNDS = {
-    **dict.fromkeys(["ph", "v"], "f"),
-    **dict.fromkeys(["c", "q"], "k"),
-    **dict.fromkeys(["th", "d"], "t"),
-    **dict.fromkeys(["gh", "h", "w"], ""),
-    **dict.fromkeys(["z", "ce", "ci"], "s"),
-    **dict(zip("ng x 1 2 4 8".split(), "n ks on to for at".split(), strict=True)),  # noqa: SIM905
-}
-_SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
+_LATER_VOWELS = re.compile(r"[aeiouy](?<=\w.)")
+_PAIR_SOUNDS = {"ph": "f", "gh": "", "ce": "s", "ci": "s", "ng": "n"}
+_SOUNDS = str.maketrans(
+    {"v": "f", "c": "k", "q": "k", "d": "t", "z": "s", "x": "ks", "h": "", "w": ""}
+    | {"1": "on", "2": "to", "4": "for", "8": "at"}
+)
 
 
 def lowered(token: str) -> str:
@@ -32,7 +28,9 @@ def lowered(token: str) -> str:
 
 
 def is_word(token: str) -> bool:
-    return len(token) <= MAX_LENGTH and not token.isdigit() and bool(_WORD.fullmatch(token))
+    return len(token) <= MAX_LENGTH and (
+        token.isalpha() or (not token.isdigit() and bool(_WORD.fullmatch(token)))
+    )
 
 
 def as_neighbour(word: str) -> str:
@@ -57,7 +55,7 @@ def folded(text: str) -> str:
     """
     if not text.isascii():
         text = _MARKS.sub("", unicodedata.normalize("NFD", text.translate(_PLAIN)))
-    return _REPEATS.sub(_first, text.replace("'", ""))
+    return _REPEATS.sub("", text.replace("'", ""))
 
 
 def core(word: str) -> str:
@@ -75,7 +73,9 @@ def skeleton(text: str) -> str:
 
 
 def sound(text: str) -> str:
-    return skeleton(_SOUND.sub(lambda letters: _SOUNDS[letters[0]], text))
+    for pair, heard in _PAIR_SOUNDS.items():
+        text = text.replace(pair, heard)
+    return skeleton(text.translate(_SOUNDS))
 
 
 def difference(word: str, other: str) -> tuple[int, str, str]:
@@ -88,7 +88,3 @@ def difference(word: str, other: str) -> tuple[int, str, str]:
     word, other = word[start:], other[start:]
     shared = Postfix.similarity(word, other)
     return start, word[: len(word) - shared], other[: len(other) - shared]
-
-
-def _first(match: re.Match[str]) -> str:
-    return match[1]

@@ -1,0 +1,190 @@
+"""Every figure in docs/normalize.md.
+
+    python -m benchmarks.normalize [english] [clean] [chat] [languages] [speed]
+
+With no name, all five run. All are measured through `unsnarl normalize` itself.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.normalize import chat as samples
+from benchmarks.threads import ONE_CORE, table
+from training import DATA
+from training.normalize import treebank
+from training.normalize.__main__ import CORPORA, LANGUAGES
+from unsnarl.analyses.normalize import fit, metrics
+from unsnarl.analyses.normalize.posts import Collection, Post
+from unsnarl.analyses.normalize.train import train
+from unsnarl.analyses.training import Job
+from unsnarl.models import save_model
+from unsnarl.text.encoder import static_encoder
+
+LATER_LANGUAGES = ("id", "vi")
+LIU = DATA / "normalize/dictionaries/Test_Set_3802_Pairs.txt"
+
+
+def run(lines: Iterable[str], *options: str | Path) -> list[str]:
+    command = [sys.executable, "-m", "unsnarl", "normalize", *options]
+    given = "".join(f"{line}\n" for line in lines).encode()
+    done = subprocess.run(command, input=given, capture_output=True, check=True, env=ONE_CORE)
+    return done.stdout.decode().split("\n")[:-1]
+
+
+def forms(posts: Iterable[Sequence[str]], *options: str | Path) -> list[list[str]]:
+    lines = run((json.dumps({"input": tokens}) for tokens in posts), "--tokens", "-", *options)
+    return [json.loads(line)["output"] for line in lines]
+
+
+def edits(records: Iterable[dict[str, object]]) -> list[dict]:
+    return list(map(json.loads, run(map(json.dumps, records), "--format", "jsonl", "-o", "-")))
+
+
+def scores(posts: Sequence[Post], *options: str | Path) -> dict[str, float]:
+    return metrics.score(posts, forms((post.tokens for post in posts), *options))
+
+
+def english() -> None:
+    wnut, multi = CORPORA["wnut2015 test"].read(), CORPORA["multilexnorm en test"].read()
+    runs = {
+        "W-NUT 2015, `en-wnut`": (wnut, "--model", "en-wnut"),
+        "W-NUT 2015, `jin` constrained": (wnut, "--method", "jin", "--constrained"),
+        "W-NUT 2015, `jin` with Han's pairs": (wnut, "--method", "jin"),
+        "W-NUT 2015, `jin` with Liu's too": (wnut, "--method", "jin", "--dictionary", LIU),
+        "MultiLexNorm, `en`": (multi,),
+    }
+    rows = ([name, *scores(*arguments).values()] for name, arguments in runs.items())
+    table(["Test set and model", "Precision", "Recall", "F1", "ERR"], rows)
+
+
+def clean() -> None:
+    """PUD is edited prose, so every edit counts as false. EWT is web text with its typos marked."""
+
+    def row(name: str, title: str) -> list[object]:
+        sentences = list(treebank.sentences(name))
+        words = [word for sentence in sentences for word in sentence]
+        given = [form for each in forms([w.text for w in s] for s in sentences) for form in each]
+        cells: list[object] = [title]
+        for found in (given, _in_running_text(sentences)):
+            pairs = list(zip(words, found, strict=True))
+            typos = [f.lower() == w.correct.lower() for w, f in pairs if w.misspelt]
+            unmarked = sum(f != w.text for w, f in pairs if w.correct == w.text or "pud" in name)
+            cells += [f"{1000 * unmarked / len(words):.2f}"]
+            cells += [f"{100 * fmean(typos):.1f}% of {len(typos)}" if "ewt" in name else ""]
+        return cells
+
+    measures = ("unmarked edits per 1,000 tokens", "typos mended")
+    table(
+        ["Text", *(f"{mode}: {each}" for mode in ("`--tokens`", "Text") for each in measures)],
+        [row("pud-ud-test", "PUD"), row("ewt-ud-test", "EWT test")],
+    )
+
+
+def _in_running_text(sentences: list[list[treebank.Word]]) -> list[str]:
+    texts = ["".join(word.text + " " * word.spaced for word in each) for each in sentences]
+    found = []
+    for sentence, result in zip(sentences, edits({"text": text} for text in texts), strict=True):
+        start = 0
+        for word in sentence:
+            end = start + len(word.text)
+            found.append(next((e["text"] for e in result["edits"] if start <= e["start"] < end), word.text))
+            start = end + word.spaced
+    return found
+
+
+def chat() -> None:
+    def row(name: str) -> list[object]:
+        results = edits(samples.messages(name, "test"))
+        rate = 1000 * sum(len(r["edits"]) for r in results) / samples.token_count(results)
+        false, judged = samples.false_edits(name, results)
+        return [name, rate, f"{false} of {judged}", f"{rate * false / max(judged, 1):.2f}"]
+
+    headings = ["Edits per 1,000 tokens", "False, in a sample", "False edits per 1,000 tokens"]
+    table(["Chat", *headings], map(row, samples.NAMES))
+
+
+def languages() -> None:
+    """On dev, or by ten interleaved folds of train, each with a model trained on the other nine."""
+
+    def row(code: str) -> list:
+        labelled = CORPORA[f"multilexnorm {code} train"].read()
+        if dev := CORPORA.get(f"multilexnorm {code} dev"):
+            posts = dev.read()
+            baseline = metrics.most_frequent_replacement(labelled, posts)
+            outputs = forms((post.tokens for post in posts), "--model", code)
+        else:
+            posts, baseline, outputs = [], [], []
+            for others, own in fit.folds(labelled, 10):
+                with tempfile.TemporaryDirectory() as folder:
+                    job = Job([Collection(code, others)], static_encoder(), {})
+                    save_model(Path(folder), *train(job))
+                    outputs += forms((post.tokens for post in own), "--model", folder)
+                posts += own
+                baseline += metrics.most_frequent_replacement(others, own)
+        found = (metrics.score(posts, each)["ERR"] for each in (baseline, outputs))
+        return [f"`{code}`", LANGUAGES[code][0], "dev" if dev else "folds", *found]
+
+    def rows() -> Iterable[list]:
+        done = []
+        for code in LANGUAGES:
+            if code not in LATER_LANGUAGES:
+                done.append(row(code))
+                yield done[-1]
+        yield ["", "Mean", "", *(fmean(each[column] for each in done) for column in (3, 4))]
+        yield from map(row, LATER_LANGUAGES)
+
+    table(["Model", "Language", "Measured on", "Most frequent replacement", "ERR"], rows())
+
+
+def speed() -> None:
+    """CPU time. Ours includes reading and writing; symspellpy's is its look-ups alone."""
+    from symspellpy import SymSpell, Verbosity
+
+    checker = SymSpell(max_dictionary_edit_distance=2)
+    checker.load_dictionary(files("symspellpy") / "frequency_dictionary_en_82_765.txt", 0, 1)
+
+    def seconds(lines: list[str]) -> float:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        run(lines, "--format", "text")
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    start_up = min(seconds(["c u tmrw, Ada: recieved"]) for _ in range(3))
+
+    def row(name: str, texts: Iterable[str]) -> list[object]:
+        lines = [" ".join(text.split()) for text in texts]
+        tokens = [token for line in lines for token in samples.TOKEN.findall(line.lower())]
+        start = time.process_time()
+        for token in filter(str.isalpha, tokens):
+            checker.lookup(token, Verbosity.TOP, 2)
+        theirs, ours = time.process_time() - start, seconds(lines)
+        rates = [len(tokens) / each for each in (theirs, ours, ours - start_up)]
+        return [name, f"{len(tokens):,}", *rates, theirs / ours, theirs / (ours - start_up)]
+
+    texts = {
+        name: [m["text"] for split in ("dev", "test") for m in samples.messages(name, split)]
+        for name in samples.NAMES
+    }
+    rates = ["symspellpy, tokens a second", "Ours", "Ours after start-up"]
+    table(
+        ["Chat", "Tokens", *rates, "Times", "Times after start-up"],
+        [*map(row, texts, texts.values()), row("All", (t for each in texts.values() for t in each))],
+    )
+    print(f"\nStart-up: {start_up:.2f} s.")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (english, clean, chat, languages, speed)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -95,7 +95,9 @@ def _in_running_text(sentences: list[list[treebank.Word]]) -> list[str]:
         start = 0
         for word in sentence:
             end = start + len(word.text)
-            found.append(next((e["text"] for e in result["edits"] if start <= e["start"] < end), word.text))
+            found.append(
+                next((e["text"] for e in result["edits"] if start <= e["start"] < end), word.text)
+            )
             start = end + word.spaced
     return found
 
@@ -112,7 +114,7 @@ def chat() -> None:
 
 
 def languages() -> None:
-    """On dev, or by ten interleaved folds of train, each with a model trained on the other nine."""
+    """On dev, or by five interleaved folds of train, each with a model trained on the other four."""
 
     def row(code: str) -> list:
         labelled = CORPORA[f"multilexnorm {code} train"].read()
@@ -122,7 +124,7 @@ def languages() -> None:
             outputs = forms((post.tokens for post in posts), "--model", code)
         else:
             posts, baseline, outputs = [], [], []
-            for others, own in fit.folds(labelled, 10):
+            for others, own in fit.folds(labelled, 5):
                 with tempfile.TemporaryDirectory() as folder:
                     job = Job([Collection(code, others)], static_encoder(), {})
                     save_model(Path(folder), *train(job))
@@ -175,7 +177,10 @@ def speed() -> None:
     rates = ["symspellpy, tokens a second", "Ours", "Ours after start-up"]
     table(
         ["Chat", "Tokens", *rates, "Times", "Times after start-up"],
-        [*map(row, texts, texts.values()), row("All", (t for each in texts.values() for t in each))],
+        [
+            *map(row, texts, texts.values()),
+            row("All", (t for each in texts.values() for t in each)),
+        ],
     )
     print(f"\nStart-up: {start_up:.2f} s.")
 

@@ -33,7 +33,9 @@ def test_a_piped_export_is_read_as_one():
 def test_text_in_gives_text_out(cli, encoding):
     Path("in.txt").write_bytes("message\r\n\r\n  the café is closed tmrw\r\n".encode(encoding))
     assert cli("normalize", "in.txt", "-o", "out.txt").status == 0
-    assert Path("out.txt").read_bytes().decode() == "message\r\n\r\n  the café is closed tomorrow\r\n"
+    assert (
+        Path("out.txt").read_bytes().decode() == "message\r\n\r\n  the café is closed tomorrow\r\n"
+    )
 
 
 def test_each_line_gives_one_record(cli):
@@ -50,7 +52,11 @@ def test_tokens_follow_their_models_convention(cli):
     first, empty = records(cli("normalize", "--tokens", "in.jsonl"))
     assert (first["output"], first["n"]) == (["i'm", "going to", "cry", "lol"], 1)
     assert empty["output"] == []
-    for model in (["--model", "en-wnut"], ["--method", "jin"], ["--method", "jin", "--constrained"]):
+    for model in (
+        ["--model", "en-wnut"],
+        ["--method", "jin"],
+        ["--method", "jin", "--constrained"],
+    ):
         first, _ = records(cli("normalize", "--tokens", "in.jsonl", *model))
         assert first["output"] == ["i'm", "gonna", "cry", "laughing out loud"]
 

@@ -106,7 +106,7 @@ PIECES = st.sampled_from([*WORDS, " ", " ", " ", "\n", ", ", "...", "\ud83d"]) |
 TEXTS = st.lists(PIECES, max_size=20).map("".join)
 
 
-@given(TEXTS, st.sampled_from(["en", "tr"]))
+@given(TEXTS, st.sampled_from(["en", "de"]))
 def test_the_edits_turn_the_original_into_the_result(text, model):
     result, rebuilt, done = normalize(text, model=model), "", 0
     for edit in result.edits:
@@ -125,7 +125,14 @@ def test_every_token_gets_one_form(tokens, model):
 
 @pytest.mark.parametrize(
     "text",
-    ["a" * 10_000, "ab" * 500_000, "word " * 200_000, "(" * 100_000, "a-" * 100_000, "ok да 好 " * 9999],
+    [
+        "a" * 10_000,
+        "ab" * 500_000,
+        "word " * 200_000,
+        "(" * 100_000,
+        "a-" * 100_000,
+        "ok да 好 " * 9999,
+    ],
     ids=len,
 )
 def test_huge_and_odd_texts_pass_through(text):

@@ -42,7 +42,7 @@ LANGUAGES = {
     "trde": ("Turkish mixed with German", "tr", "de"),
     "vi": ("Vietnamese", "vi"),
 }
-ENGLISH = fit.Settings(members=3, epochs=8)
+ENGLISH = fit.Settings(folds=10, members=3, epochs=5)
 FOREIGN = fit.Settings()
 #: Chosen by cross-validation on the training tweets.
 ENGLISH_THRESHOLD = 0.45

@@ -44,11 +44,15 @@ class Corpus(NamedTuple):
 def read() -> tuple[Corpus, Corpus]:
     """The texts to count, and the spare ones."""
     tweet_files = ("emoji_train", "emoji_val", "sentiment_val")
-    replies = (field_values(f"stance/{name}", "reply") for name in ("debagreement", "iac", "goemotions"))
+    replies = (
+        field_values(f"stance/{name}", "reply") for name in ("debagreement", "iac", "goemotions")
+    )
     kinds = [
         _tokens(chain(units("en_wiki_paragraphs"), units("en_wiki_sections"))),
         _tokens(chain(field_values("routing/reddit100", "text"), *replies, units("dlg_tiage"))),
-        _tokens(chain(*(lines(f"normalize/unlabelled/{name}_text.txt.gz") for name in tweet_files))),
+        _tokens(
+            chain(*(lines(f"normalize/unlabelled/{name}_text.txt.gz") for name in tweet_files))
+        ),
         _tokens(
             chain(
                 chat_lines("ubuntu-irc/train.tar.xz", ".raw.txt"),

@@ -166,7 +166,9 @@ class English:
             elsewhere = 10 ** (self._zipf.get(word, 1) - 9)
             if is_word(word) and count / total >= MIN_TERM_RATIO * elsewhere:
                 index.find(search_keys(word), alike := {})
-                slips = (other for other in alike if OSA.distance(word, other) <= 1 + len(word) // 7)
+                slips = (
+                    other for other in alike if OSA.distance(word, other) <= 1 + len(word) // 7
+                )
                 likely = max(map(technical.__getitem__, slips), default=0)
                 if likely < 8 * count or (len(word) <= 3 and count >= 25):
                     terms.add(word)

@@ -79,13 +79,18 @@ _PLAIN_DOUBLES = frozenset({"sum", "den", "rite", "ma", "sis", "fam", "acc", "es
 def _with_slip(text: list[str], lexicon: Lexicon, rng: random.Random) -> Post:
     tokens: list[str] = list(text)
     forms: list[str | None] = [None] * len(text)
-    places = [at for at, t in enumerate(text) if len(t) > 3 and t.isalpha() and lexicon.is_standard(t)]
+    places = [
+        at for at, t in enumerate(text) if len(t) > 3 and t.isalpha() and lexicon.is_standard(t)
+    ]
     if places:
         at = rng.choices(places, [len(text[at]) ** 2 for at in places])[0]
         word = text[at]
         if rng.random() < 0.06 and at and text[at - 1].isalpha() and text[at - 1].islower():
             if not lexicon.is_standard(joined := text[at - 1] + word):
-                tokens[at - 1 : at + 1], forms[at - 1 : at + 1] = [joined], [f"{text[at - 1]} {word}"]
+                tokens[at - 1 : at + 1], forms[at - 1 : at + 1] = (
+                    [joined],
+                    [f"{text[at - 1]} {word}"],
+                )
         elif (parts := _slip(word, rng).split()) and not all(map(lexicon.is_standard, parts)):
             tokens[at : at + 1], forms[at : at + 1] = parts, [word, ""][: len(parts)]
     return Post(tokens, forms)
@@ -118,4 +123,6 @@ def _with_shorthand(
     for text in texts:
         words = [lowered(token) for token in text]
         forms = [word if word in variants and rng.random() < 0.7 else None for word in words]
-        yield Post([rng.choice(variants[f]) if f else w for w, f in zip(words, forms, strict=True)], forms)
+        yield Post(
+            [rng.choice(variants[f]) if f else w for w, f in zip(words, forms, strict=True)], forms
+        )

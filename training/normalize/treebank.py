@@ -43,7 +43,9 @@ def sentences(name: str, *, contracted: bool = True) -> Iterator[list[Word]]:
                 word = Word(text, correct, "Typo=Yes" in features, "SpaceAfter=No" not in misc)
                 if int(number) in joined:
                     head = words.pop()
-                    word = Word(head.text + text, head.correct + correct, head.typo or word.typo, spaced)
+                    word = Word(
+                        head.text + text, head.correct + correct, head.typo or word.typo, spaced
+                    )
                 words.append(word)
         yield words
 

@@ -1,11 +1,10 @@
 """The command that puts text, or the messages of an export, into standard spelling."""
 
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from cyclopts import Parameter
 
@@ -15,6 +14,8 @@ from unsnarl.cli.options import Lang, Live, Models, Privacy, Reading, Spelling
 from unsnarl.errors import UsageError
 
 if TYPE_CHECKING:
+    from unsnarl.api.reading import Options
+    from unsnarl.formats import base
     from unsnarl.types import Receipt
 
 _READING, _MODELS, _PRIVACY, _SPELLING = Reading(), Models(), Privacy(), Spelling()
@@ -49,11 +50,15 @@ def normalize(
     from unsnarl import registry
     from unsnarl.api.reading import read_options
     from unsnarl.formats import BUILT_IN, base, plain
+    from unsnarl.models import BUNDLED
+    from unsnarl.text.language import language_code
     from unsnarl.types import Receipt
 
     choices = models.options() | spelling.options() | {"lang": lang}
     receipt = Receipt()
-    state = base.Reading(read_options(reading.options()), receipt)  # type: ignore[arg-type]
+    state = base.Reading(read_options(cast("Options", reading.options())), receipt)
+    if lang and not models.model and not (BUNDLED / language_code(lang)).is_dir():
+        say(f"Note     No model knows {lang}. `unsnarl models` lists those that there are")
     if tokens is not None:
         if inputs or privacy != _PRIVACY:
             raise UsageError("--tokens takes no INPUT and no --pseudonymize. Leave them out.")
@@ -99,13 +104,15 @@ def _text(
         texts = batch if as_text else (line.removesuffix("\n").removesuffix("\r") for line in batch)
         return [Message(id=next(numbers), text=text) for text in texts]
 
-    batches = map(messages, lines)
+    batches: Iterator[list[Message]] = map(messages, lines)
     if privacy != _PRIVACY:
         masked = read(chain.from_iterable(batches), receipt=receipt, **privacy.options())
-        batches = ([message] for message in masked)  # type: ignore[assignment]
+        batches = ([message] for message in masked)
     results = map(plan.pipeline().feed, batches)
     if as_text:
-        write_text(("".join(r.get(Normalized).normalized for r in each) for each in results), output)
+        write_text(
+            ("".join(r.get(Normalized).normalized for r in each) for each in results), output
+        )
     else:
         write(chain.from_iterable(results), output, receipt=receipt, flush=True)
     # A filter speaks up only if it had to guess.
@@ -113,7 +120,7 @@ def _text(
         _conclude(receipt, output)
 
 
-def _tokens(source: str, output: str, reading: Any, choices: dict[str, Any]) -> None:
+def _tokens(source: str, output: str, reading: "base.Reading", choices: dict[str, Any]) -> None:
     from itertools import tee
 
     from unsnarl.api.normalizing import normalize_tokens
@@ -128,7 +135,6 @@ def _tokens(source: str, output: str, reading: Any, choices: dict[str, Any]) -> 
 
 
 def _conclude(receipt: "Receipt", output: str) -> None:
-    sys.stdout.flush()
     show_receipt(receipt)
     if output != "-":
         say(f"Wrote    {output}")

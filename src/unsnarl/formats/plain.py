@@ -51,7 +51,9 @@ def open_lines(
 
 
 def _is_plain(file: File, formats: Sequence[Format], reading: Reading) -> bool:
-    if "\0" in file.head or file.head.startswith("%PDF") or file.outline - {"item"}:
+    is_wide = file.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_binary = b"\0" in file.start and not (is_wide or reading.options.encoding)
+    if is_binary or file.head.startswith("%PDF") or file.outline - {"item"}:
         return False
     if any(file.path.suffix.lower() in format.suffixes for format in formats):
         return False

@@ -4,7 +4,7 @@ from rapidfuzz.distance import OSA
 
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import LONGEST_ENDING, Memory
-from unsnarl.analyses.normalize.spelling import core, folded, is_word
+from unsnarl.analyses.normalize.spelling import core, folded, is_word, looks_spoken
 from unsnarl.analyses.normalize.tables import FOLDED, search_keys
 
 #: More ways of finding a form, beside those of an `Index`.
@@ -17,13 +17,16 @@ WAYS = (
 )
 
 #: Of the forms that merely look or sound like the word, only the best few are ranked.
-MAX_GUESSES = 6
+MAX_GUESSES = 4
+_LEAST_PROMISE = 3.2
 #: A word that the labels changed more rarely than both of these is never worth the risk.
 MIN_CHANGED_SHARE, OFTEN_CHANGED = 0.04, 12
 #: A word left alone this often has shown what it is.
 SETTLED_COUNT = 4
 #: A suffix rule this reliable may make a word that no list has.
 _SURE_ENDING = 0.25
+#: No slip is this common, nor a tenth as common if it is also a name.
+_ESTABLISHED_ZIPF = 3.3
 #: Both halves of a split must be among this many of the commonest words.
 _SPLIT_RANK = 12_000
 
@@ -35,7 +38,13 @@ def can_change(word: str, lexicon: Lexicon, memory: Memory) -> bool:
     if total > kept or word in lexicon.shorthand:
         changed = total - kept + (word in lexicon.shorthand)
         return changed >= min(MIN_CHANGED_SHARE * total, OFTEN_CHANGED)
-    return kept < SETTLED_COUNT and not lexicon.is_standard(word) and is_word(word)
+    if kept >= SETTLED_COUNT or not is_word(word):
+        return False
+    zipf, _, standard, name, *_ = lexicon.about(word)
+    if standard:
+        return False
+    established = lexicon.has_dictionary and zipf >= _ESTABLISHED_ZIPF - name
+    return not established or word in lexicon.mined or looks_spoken(word)
 
 
 def candidates(
@@ -52,7 +61,10 @@ def candidates(
     found: dict[str, int] = {}
     if is_word(word) and len(word) > 1 and not lexicon.is_standard(word):
         found = _guesses(word, lexicon, memory)
-        borrowed = [*memory.by_core.get(core(word), ())[:3], *lexicon.shorthand.get(folded(word), ())]
+        borrowed = [
+            *memory.by_core.get(core(word), ())[:3],
+            *lexicon.shorthand.get(folded(word), ()),
+        ]
         listed += [
             (BORROWED, borrowed),
             (ENDING, _with_other_endings(word, lexicon, memory)),
@@ -80,17 +92,17 @@ def _guesses(word: str, lexicon: Lexicon, memory: Memory) -> dict[str, int]:
     keys = search_keys(word)
     lexicon.index.find(keys, found)
     # A language with a dictionary has no need of the few, often faulty, words in the labels.
-    if not lexicon.shorthand:
+    if not lexicon.has_dictionary:
         memory.index.find(keys, found)
     found.pop(word, None)
-    if len(found) <= MAX_GUESSES:
-        return found
-
-    def promise(form: str) -> tuple[float, str]:
-        closeness = 3 * bool(found[form] & FOLDED) - 1.5 * OSA.distance(word, form)
-        return lexicon.about(form)[0] + closeness + found[form].bit_count() / 2, form
-
-    return {form: found[form] for form in sorted(found, key=promise, reverse=True)[:MAX_GUESSES]}
+    promising = []
+    for form, ways in found.items():
+        closeness = 3 * bool(ways & FOLDED) - 1.5 * OSA.distance(word, form) + ways.bit_count() / 2
+        # Two slips in a short word make a different word.
+        promise = lexicon.about(form)[0] + closeness + min(len(word), 10) / 4
+        if promise >= _LEAST_PROMISE * lexicon.has_dictionary:
+            promising.append((promise, form))
+    return {form: found[form] for _, form in sorted(promising, reverse=True)[:MAX_GUESSES]}
 
 
 def _with_other_endings(word: str, lexicon: Lexicon, memory: Memory) -> list[str]:

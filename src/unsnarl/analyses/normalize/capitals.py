@@ -73,7 +73,9 @@ def choices(
         ways.pop(form, None)
         if form.lower() == form.upper() or not ways:
             continue
-        near = [styles[other] if 0 <= other < len(styles) else -1 for other in range(at - 2, at + 3)]
+        near = [
+            styles[other] if 0 <= other < len(styles) else -1 for other in range(at - 2, at + 3)
+        ]
         counts = [habits.get(cue, [0, 0, 0]) for cue in _cues(tokens, forms, at)]
         shared = [
             *(style == each for style in near for each in (LOWER, TITLE, UPPER)),
@@ -102,7 +104,9 @@ class Capitals:
     def __init__(self, habits: Habits, network: Network) -> None:
         self._habits, self._network = habits, network
 
-    def correct(self, tokens: Sequence[str], forms: list[str], lexicon: Lexicon) -> dict[int, tuple[str, float]]:
+    def correct(
+        self, tokens: Sequence[str], forms: list[str], lexicon: Lexicon
+    ) -> dict[int, tuple[str, float]]:
         """The places whose form should be written otherwise, with that way and its probability."""
         found = list(choices(tokens, forms, self._habits, lexicon))
         if not found:

@@ -7,8 +7,8 @@ letters are likely.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from heapq import nsmallest
 from math import log
+from operator import itemgetter
 
 from rapidfuzz.distance import Levenshtein
 
@@ -20,8 +20,8 @@ Rules = dict[str, list[tuple[str, float]]]
 _ORDER = 5
 _MIN_COUNT = 8
 _BACK_OFF, _NEVER_SEEN = 0.9, 9.0
-_LONGEST_RULE, _RULES_EACH, _DEAREST_RULE = 4, 3, 5.0
-_BEAM, _BEAM_WIDTH = 6, 9.0
+_LONGEST_RULE, _RULES_EACH, _DEAREST_RULE = 4, 3, 4.5
+_BEAM, _BEAM_WIDTH = 5, 7.0
 
 
 def letters_of(words: Iterable[str]) -> Letters:
@@ -40,11 +40,12 @@ def cost_of(letters: Letters, text: str, start: int = 1) -> float:
     """Of the letters from `start` on. A word is written with a space on either side."""
     total = 0.0
     for end in range(start + 1, len(text) + 1):
-        gram = text[max(end - _ORDER, text.rfind(" ", 0, end - 1), 0) : end]
-        while gram and gram not in letters:
+        gram = text[end - _ORDER if end > _ORDER else 0 : end]
+        while (cost := letters.get(gram)) is None and gram:
+            # Letters before a space belong to another word, so nothing is lost with them.
+            total += 0 if " " in gram[1:-1] else _BACK_OFF
             gram = gram[1:]
-            total += _BACK_OFF
-        total += letters.get(gram, _NEVER_SEEN)
+        total += _NEVER_SEEN if cost is None else cost
     return total
 
 
@@ -69,10 +70,10 @@ def respellings(word: str, rules: Rules, letters: Letters) -> dict[str, float]:
         steps = [(at + 1, letter, 0.0)]
         for end in range(at + 1, min(at + _LONGEST_RULE, len(text)) + 1):
             steps += [(end, new, cost) for new, cost in rules.get(text[at:end], ())]
-        best = nsmallest(_BEAM, beams[at].items(), key=lambda path: path[1])
+        best = sorted(beams[at].items(), key=itemgetter(1))[:_BEAM]
         for head, so_far in best:
-            if so_far - best[0][1] < _BEAM_WIDTH:
-                for end, new, cost in steps:
+            for end, new, cost in steps:
+                if so_far + cost - best[0][1] < _BEAM_WIDTH:
                     longer = head + new
                     total = so_far + cost + cost_of(letters, longer, len(head) or 1)
                     if total < beams[end].get(longer, 1e9):

@@ -64,7 +64,14 @@ class _Stream:
         self.sizes = np.fromiter(map(len, posts), np.intp, len(posts))
         self.offsets: _Indexes = (self.sizes + 1).cumsum() - self.sizes
         own = self.traits
-        summed = (~own["mark"], own["noise"], own["odd"], own["capitals"] > 0, own["abroad"], own["tag"])
+        summed = (
+            ~own["mark"],
+            own["noise"],
+            own["odd"],
+            own["capitals"] > 0,
+            own["abroad"],
+            own["tag"],
+        )
         self._sums = [np.add.reduceat(each, self.offsets, dtype=np.float64) for each in summed]
 
     def surroundings(self, places: Sequence[Place]) -> Reals:
@@ -109,7 +116,9 @@ class Reader:
         open_at = np.flatnonzero(stream.traits["open"])
         owners = stream.offsets.searchsorted(open_at, "right") - 1
         merged = None
-        for post, at in zip(owners.tolist(), (open_at - stream.offsets[owners]).tolist(), strict=True):
+        for post, at in zip(
+            owners.tolist(), (open_at - stream.offsets[owners]).tolist(), strict=True
+        ):
             tokens = posts[post]
             if not 0 <= at < len(tokens) or (shut and shut(tokens[at])):
                 continue
@@ -117,7 +126,12 @@ class Reader:
             # Two neighbours may make one word, where either is none.
             for start in range(max(at - 1, 0), min(at + 1, len(tokens) - 1)):
                 first, second = tokens[start : start + 2]
-                if first and second and is_target(lowered(first + second)) and merged != (post, start):
+                if (
+                    first
+                    and second
+                    and is_target(lowered(first + second))
+                    and merged != (post, start)
+                ):
                     merged = post, start
                     spans.append((start, start + 2, lowered(f"{first} {second}")))
             for start, end, word in spans:

@@ -1,16 +1,18 @@
 """What the ranker knows of a word and each of its candidates, whatever the context."""
 
 import re
+from functools import cache
+from itertools import repeat
 from math import log, log1p
 
 import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq
 
-from unsnarl.analyses.normalize.candidates import WAYS, candidates, ending_share
+from unsnarl.analyses.normalize.candidates import SPLIT, WAYS, candidates, ending_share
 from unsnarl.analyses.normalize.channel import respellings
 from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
 from unsnarl.analyses.normalize.memory import Memory, choice, letter_changes
-from unsnarl.analyses.normalize.spelling import as_neighbour, difference, folded, number
+from unsnarl.analyses.normalize.spelling import TRIPLE, as_neighbour, difference, folded, number
 from unsnarl.analyses.normalize.tables import Reals
 
 #: The first columns of a row are not features: they are what the context is looked up by.
@@ -18,7 +20,7 @@ KEYS = ("first", "last", "choice", "word", "kept", "first_count", "last_count", 
 NAMES = (
     *(f"word_{fact}" for fact in FACTS),
     *("word_length", "digits", "triple", "vowels", "seen", "kept_share", "word_written"),
-    *("rivals", "has_mined", "has_shorthand", "inflected", "best_zipf"),
+    *("rivals", "has_mined", "has_shorthand", "inflected", "best_zipf", "compound"),
     *(f"form_{fact}" for fact in FACTS),
     *(f"by_{way}" for way in WAYS),
     *("form_length", "parts", "taken", "taken_share", "form_written", "zipf_gain", "zipf_lag"),
@@ -30,7 +32,6 @@ NAMES = (
 
 #: The cost of a form that respelling did not reach.
 _DEAR = 8.0
-_TRIPLE = re.compile(r"(.)\1\1")
 _INFLECTION = re.compile(r"(?:'s|e?s|e?d|ing|ers?|able|ly)$")
 _AFFIXES = frozenset({"s", "es", "'s", "d", "ed", "r", "er", "y", "ly", "un", "re", "de", "ing"})
 _VOWELS = "aeiouy"
@@ -47,7 +48,11 @@ NEXT_KEYS = {
     )
     for key, (row, column) in _KEYBOARD.items()
 }
-_WAY_BITS = [tuple(ways >> bit & 1 for bit in range(len(WAYS))) for ways in range(1 << len(WAYS))]
+
+
+@cache
+def _bits(ways: int) -> tuple[int, ...]:
+    return tuple(ways >> bit & 1 for bit in range(len(WAYS)))
 
 
 def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Reals]:
@@ -66,7 +71,7 @@ def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Re
         *facts,
         log1p(len(word)),
         not word.replace("'", "").isalpha(),
-        bool(_TRIPLE.search(word)),
+        bool(TRIPLE.search(word)),
         sum(map(word.count, _VOWELS)) / len(word),
         log1p(total),
         seen.get(word, 0) / (total + 0.5),
@@ -74,15 +79,16 @@ def describe(word: str, lexicon: Lexicon, memory: Memory) -> tuple[list[str], Re
         log1p(len(found)),
         word in lexicon.mined,
         word in lexicon.shorthand,
-        lexicon.about(stem)[0] if stem != word else 0,
+        max(lexicon.about(each)[0] for each in (stem, f"{stem}e")) if stem != word else 0,
         best_zipf,
+        any(ways & SPLIT for ways in found.values()),
     )
     as_written, kept = number(as_neighbour(word)), choice(word, word)
     values: list[float] = []
     for (form, ways), (form_facts, first, last) in zip(found.items(), about, strict=True):
         taken = seen.get(form, 0)
         values += (first[0], last[0], choice(word, form), as_written, kept)
-        values += (first[1], last[1], facts[1], *own, *form_facts, *_WAY_BITS[ways])
+        values += (first[1], last[1], facts[1], *own, *form_facts, *_bits(ways))
         values += (
             log1p(len(form)),
             form.count(" "),
@@ -114,11 +120,13 @@ def _about_form(
 
 def _likeness(word: str, plain: str, form: str, memory: Memory) -> tuple[float, ...]:
     start, old, new = difference(word, form)
+    distance = OSA.distance(word, form)
     common, count = LCSseq.similarity(word, form), memory.rewrites.get
     before, after = word[start - 1 : start], word[start + len(old) :][:1]
     either = old + new
+    changes = [f"{old}>{new}"] if len(old) <= 1 >= len(new) else letter_changes(word, form)
     return (
-        min(OSA.distance(word, form), 5),
+        min(distance, 5),
         min(OSA.distance(plain, folded(form)), 5),
         JaroWinkler.similarity(word, form),
         min(len(word) - common, 4),
@@ -127,7 +135,7 @@ def _likeness(word: str, plain: str, form: str, memory: Memory) -> tuple[float, 
         min(len(word) - start - len(old), 3),
         log1p(count(f"{old}|{new}", 0)),
         log1p(count(f"{before}|{old}|{new}", 0)),
-        log1p(min(count(change, 0) for change in letter_changes(word, form))),
+        log1p(min(map(count, changes, repeat(0)))),
         ending_share(word, form, start, memory),
         either == "'",
         len(old) == 2 and old[::-1] == new,

@@ -22,9 +22,9 @@ _LEAST_STEPS = 600
 
 
 class Settings(msgspec.Struct, frozen=True):
-    #: The bundled model whose lexicon to use. By default it is the data's own language, or else English.
+    #: The bundled model whose lexicon to use. By default, the data's language or English.
     language: str | None = None
-    folds: Annotated[int, msgspec.Meta(ge=2)] = 10
+    folds: Annotated[int, msgspec.Meta(ge=2)] = 5
     members: _Count = 2
     width: Annotated[int, msgspec.Meta(ge=2)] = 48
     epochs: _Count = 6
@@ -51,7 +51,9 @@ class Examples(NamedTuple):
 def examples(reader: Reader, posts: Sequence[Post]) -> Iterator[Examples]:
     for places, rows, _ in reader.blocks([post.tokens for post in posts]):
         answers = [_answer(posts[place.post], place) for place in places]
-        right = [form == a for place, a in zip(places, answers, strict=True) for form in place.forms]
+        right = [
+            form == a for place, a in zip(places, answers, strict=True) for form in place.forms
+        ]
         sizes = np.array([len(place.forms) for place in places])
         labelled = np.array([answer is not None for answer in answers])
         kept = labelled.repeat(sizes)

@@ -1,5 +1,6 @@
 """What unlabelled text says of a language: its words, how common they are, and their company."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from struct import Struct
@@ -9,7 +10,15 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize.channel import Letters
-from unsnarl.analyses.normalize.tables import NO_PAIRS, Index, PairCounts, compressed, decompressed, pack, unpack
+from unsnarl.analyses.normalize.tables import (
+    NO_PAIRS,
+    Index,
+    PairCounts,
+    compressed,
+    decompressed,
+    pack,
+    unpack,
+)
 from unsnarl.models import Model
 
 FILE = "lexicon.safetensors"
@@ -27,7 +36,7 @@ _unpack_facts, _FACTS_SIZE = _FACTS.unpack_from, _FACTS.size
 @dataclass(frozen=True)
 class Lexicon:
     #: First the `targets` that may be proposed, commonest first, and then other known spellings.
-    words: list[str] = field(default_factory=list)
+    words: Sequence[str] = ()
     targets: int = 0
     facts: NDArray[np.uint8] = field(default_factory=lambda: np.zeros((0, len(FACTS)), np.uint8))
     bigrams: PairCounts = NO_PAIRS
@@ -55,6 +64,11 @@ class Lexicon:
         row = self.rows.get(word)
         return _UNKNOWN if row is None else _unpack_facts(self._bytes, row * _FACTS_SIZE)
 
+    @property
+    def has_dictionary(self) -> bool:
+        """Whether it can tell a standard word from one that is merely common."""
+        return bool(self.shorthand)
+
     def is_target(self, word: str) -> bool:
         return self.rows.get(word, self.targets) < self.targets
 
@@ -75,4 +89,4 @@ class Lexicon:
         )
         facts = np.frombuffer(decompressed(arrays["facts"]), np.uint8).reshape(len(FACTS), -1).T
         bigrams = PairCounts.from_arrays(arrays)
-        return cls(words.split(), targets, facts, bigrams, mined, shorthand, letters)
+        return cls(tuple(words.split()), targets, facts, bigrams, mined, shorthand, letters)

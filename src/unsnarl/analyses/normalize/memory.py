@@ -42,8 +42,9 @@ def choice(word: str, form: str) -> int:
 def letter_changes(word: str, form: str) -> list[str]:
     """Each letter put in, taken out or replaced, as `old>new`."""
     return [
-        f"{'' if kind == 'insert' else word[old]}>{'' if kind == 'delete' else form[new]}"
-        for kind, old, new in Levenshtein.editops(word, form).as_list()
+        f"{'' if op.tag == 'insert' else word[op.src_pos]}>"
+        f"{'' if op.tag == 'delete' else form[op.dest_pos]}"
+        for op in Levenshtein.editops(word, form)
     ]
 
 

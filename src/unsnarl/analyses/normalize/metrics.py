@@ -34,7 +34,7 @@ def score(posts: Sequence[Post], outputs: Iterable[Sequence[str]]) -> dict[str, 
 
 
 def most_frequent_replacement(train: Sequence[Post], posts: Sequence[Post]) -> list[list[str]]:
-    """The baseline: each token, case and all, takes its commonest form. The first seen wins ties."""
+    """The baseline: each token, case and all, takes its commonest form. Ties go to the first."""
     seen: dict[str, Counter[str]] = {}
     for post in train:
         for token, form in zip(post.tokens, post.forms, strict=True):

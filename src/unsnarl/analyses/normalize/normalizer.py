@@ -58,7 +58,11 @@ class Normalizer:
     def _drafts(self, items: Sequence[Item]) -> Iterator[_Draft]:
         speller, messages = self._speller, [item.message for item in items]
         given = [m.tokens for m in messages if isinstance(m, Tokenized)]
-        running = [spans.split(spans.without_code(m.text)) for m in messages if not isinstance(m, Tokenized)]
+        running = [
+            spans.split(spans.without_code(m.text))
+            for m in messages
+            if not isinstance(m, Tokenized)
+        ]
         of_given = zip(given, speller.propose(given), strict=True)
         of_running = zip(running, speller.propose(running, speller.guards.shuts), strict=True)
         for item in items:
@@ -76,7 +80,9 @@ class Normalizer:
             edits = self._text_edits(item, tokens, proposals)
         return Normalized(apply(message.text, edits) if edits else message.text, edits)
 
-    def _text_edits(self, item: Item, tokens: Sequence[str], proposals: list[Proposal]) -> list[Edit]:
+    def _text_edits(
+        self, item: Item, tokens: Sequence[str], proposals: list[Proposal]
+    ) -> list[Edit]:
         text = spans.without_code(item.message.text)
         shouting = len(tokens) > 2 and text.isupper()
         proposals = [each for each in proposals if self._may_edit(tokens, each, shouting)]
@@ -99,7 +105,7 @@ class Normalizer:
         guards, workspace = self._speller.guards, self._workspace
         words = [lowered(token) for token in tokens[start:end]]
         return (
-            guards.allow(tokens, start, form, shouting)
+            guards.allow(tokens, proposal, shouting)
             and not any(map(guards.shuts, tokens[start:end]))
             and not any(map(workspace.is_name, words))
             and (guards.is_known_noise(words[0], form) or not workspace.is_own(words[0], form))
@@ -128,10 +134,16 @@ class Normalizer:
         if not self._dictionary:
             return proposals
         words = enumerate(map(lowered, tokens))
-        ruled = {at: (word, self._dictionary[word]) for at, word in words if word in self._dictionary}
+        ruled = {
+            at: (word, self._dictionary[word]) for at, word in words if word in self._dictionary
+        }
         return apart(
             [each for each in proposals if ruled.keys().isdisjoint(range(each.start, each.end))]
-            + [Proposal(at, at + 1, form, 1.0) for at, (word, form) in ruled.items() if form != word]
+            + [
+                Proposal(at, at + 1, form, 1.0)
+                for at, (word, form) in ruled.items()
+                if form != word
+            ]
         )
 
 

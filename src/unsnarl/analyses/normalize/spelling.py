@@ -11,6 +11,7 @@ MAX_LENGTH = 32
 #: Stands for the start and the end of a post.
 EDGE = "^"
 
+TRIPLE = re.compile(r"([^\W\d])\1\1")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]*)*")
 _REPEATS = re.compile(r"(.)(?=\1)")
 _MARKS = re.compile("[\u0300-\u036f]")
@@ -31,6 +32,11 @@ def is_word(token: str) -> bool:
     return len(token) <= MAX_LENGTH and (
         token.isalpha() or (not token.isdigit() and bool(_WORD.fullmatch(token)))
     )
+
+
+def looks_spoken(word: str) -> bool:
+    """Drawn out, as "sooo" is, or clipped, as "goin" is."""
+    return word.endswith("in") or bool(TRIPLE.search(word))
 
 
 def as_neighbour(word: str) -> str:

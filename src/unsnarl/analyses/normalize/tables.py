@@ -70,7 +70,7 @@ class PairCounts(NamedTuple):
         return np.where(self.keys[places] == keys, self.steps[places] / _STEPS, 0)
 
     def arrays(self) -> Arrays:
-        """The gaps between sorted keys are small, so their high bytes compress to almost nothing."""
+        """The gaps between sorted keys are small, so their high bytes compress very well."""
         gaps = np.diff(self.keys, prepend=np.uint32(0)).astype("<u4").view(np.uint8)
         planes = np.vstack([gaps.reshape(-1, 4).T, self.steps])
         return {"pairs": compressed(planes.tobytes())}
@@ -143,4 +143,5 @@ _PLACE = (1 << 20) - 1
 
 def _filed(keys: Iterable[str], places: Sequence[int]) -> NDArray[np.int64]:
     hashes = np.fromiter(map(hash, keys), np.int64, len(places))
-    return hashes & ~_PLACE | np.array(places, np.int64)
+    entries: NDArray[np.int64] = hashes & ~_PLACE | np.array(places, np.int64)
+    return entries

@@ -20,6 +20,8 @@ from unsnarl.models import BUNDLED, Manifest, Model, bundled_models
 THRESHOLD = 0.5
 #: A user's correction counts as this many labelled tweets: it was made on purpose, and in place.
 OWN_WEIGHT = 5
+#: A labelled example counts as this many made-up ones.
+LABELLED_WEIGHT = 3
 
 
 def train(job: Job[Collection]) -> Trained:
@@ -45,7 +47,10 @@ def from_scratch(
     settings: fit.Settings,
     more: Sequence[fit.Examples] = (),
 ) -> Trained:
-    network = fit.fit(fit.Examples.joined([*fit.out_of_fold(posts, lexicon, settings.folds), *more]), settings)
+    """`more` holds made-up examples, to learn from beside the posts."""
+    labelled = list(fit.out_of_fold(posts, lexicon, settings.folds))
+    weighed = [*labelled * LABELLED_WEIGHT, *more] if more else labelled
+    network = fit.fit(fit.Examples.joined(weighed), settings)
     arrays = {WEIGHTS: network.arrays, MEMORY: Memory().plus(posts).arrays()}
     if capitals.corrects_capitals(posts):
         examples = fit.Examples.joined(list(_capital_examples(posts, lexicon, settings.folds)))
@@ -75,13 +80,17 @@ def _adapted(base: Model, posts: Sequence[Post]) -> Trained:
     return Trained(replace(base.manifest, description=description, config=config), files)
 
 
-def _capital_examples(posts: Sequence[Post], lexicon: Lexicon, folds: int) -> Iterator[fit.Examples]:
+def _capital_examples(
+    posts: Sequence[Post], lexicon: Lexicon, folds: int
+) -> Iterator[fit.Examples]:
     for others, own in fit.folds(posts, folds):
         habits = capitals.habits_of(others)
         for tokens, forms in own:
             # As the ranker would hand them over if it were always right.
             drafts = [
-                token if lowered(form or token) == lowered(token) else capitals.written_like(token, lowered(form or ""))
+                token
+                if lowered(form or token) == lowered(token)
+                else capitals.written_like(token, lowered(form or ""))
                 for token, form in zip(tokens, forms, strict=True)
             ]
             for at, ways, rows in capitals.choices(tokens, drafts, habits, lexicon):

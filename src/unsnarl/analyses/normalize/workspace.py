@@ -10,7 +10,7 @@ from unsnarl.text.language import could_be, lead_of
 from unsnarl.text.tokens import MAX_CHARACTERS
 
 #: A word in this many messages is no slip, unless what it resembles is far commoner still.
-OFTEN, FAR_COMMONER = 4, 50
+OFTEN, FAR_COMMONER = 3, 50
 #: Counts are halved this often, so memory is flat and "often" means a rate.
 HALF_LIFE = 20_000
 #: At least this many of the latest names are remembered.
@@ -49,7 +49,7 @@ class Workspace:
             self._uses = Counter({word: n // 2 for word, n in self._uses.items() if n > 1})
 
     def in_language(self, item: Item) -> bool:
-        """Much of chat is too short to tell. It is then taken to be like the rest of its channel."""
+        """Much of chat is too short to tell. It is then taken to be like its channel."""
         tokens = item.text.tokens
         if self._channels.get(item.message.channel, (0, 0.0))[1] > 0.5:
             return (lead_of(tokens, self._languages) or 0) > 0

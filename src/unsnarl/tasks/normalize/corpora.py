@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from unsnarl.analyses.normalize.capitals import written_like
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.errors import InputError
 
@@ -54,10 +55,11 @@ class Corpus(NamedTuple):
         if self.name != "wnut2015":
             return posts
         # Its forms are all in lower case, which says nothing of how they should be written.
-        return [
-            Post(tokens, [t if t.lower() == f else f for t, f in zip(tokens, forms, strict=True)])
-            for tokens, forms in posts
-        ]
+        return [Post(tokens, list(map(_in_own_capitals, tokens, forms))) for tokens, forms in posts]
+
+
+def _in_own_capitals(token: str, form: str | None) -> str | None:
+    return token if token.lower() == form else form and written_like(token, form)
 
 
 class _Aligned(msgspec.Struct):

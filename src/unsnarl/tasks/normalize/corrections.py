@@ -19,7 +19,9 @@ def corrected(messages: Iterable[Message], label: str | None) -> list[list[Post]
     conversations: dict[str, list[Post]] = {}
     for message in messages:
         if isinstance(text := message.meta.get(label), str) and text.strip():
-            conversations.setdefault(message.root or message.id, []).append(aligned(message.text, text))
+            conversations.setdefault(message.root or message.id, []).append(
+                aligned(message.text, text)
+            )
     if not conversations:
         raise InputError(
             f"No message has a field {label!r} with its corrected text. Name that field with "
@@ -60,4 +62,5 @@ def _shared_out(tokens: list[str], words: list[str]) -> list[str | None]:
         pairs = zip(tokens, forms, strict=True)
         return sum(SequenceMatcher(None, lowered(a), lowered(b)).ratio() for a, b in pairs)
 
-    return list(max(map(with_split_at, range(len(tokens))), key=likeness))
+    best = max(map(with_split_at, range(len(tokens))), key=likeness)
+    return [*best]

@@ -1,4 +1,4 @@
-"""Chooses the data that `train normalize` and `evaluate normalize` use, and scores a model on it."""
+"""Chooses the data that `train normalize` and `evaluate normalize` use, and scores a model."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,11 @@ def lesson(source: Source) -> Lesson:
             f"convention. Give the folder of one, such as {chosen[0].file.parent}."
         )
     (corpus,) = chosen
-    dev = {c.title: c.read() for c in corpora if c.split == "dev" and c.name == corpus.name and c != corpus}
+    dev = {
+        c.title: c.read()
+        for c in corpora
+        if c.split == "dev" and c.name == corpus.name and c != corpus
+    }
     train_set = Collection(corpus.language, corpus.read())
     return Lesson([train_set], {**dev}, {corpus.title: corpus.credit}, adapts=False)
 

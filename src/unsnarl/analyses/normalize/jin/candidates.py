@@ -1,6 +1,5 @@
 """Each token's candidates, and the features that the forest judges them by."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from statistics import fmean
@@ -8,7 +7,7 @@ from statistics import fmean
 from unsnarl.analyses.normalize.jin.similarity import Neighbours, similarity
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Shut
-from unsnarl.analyses.normalize.spelling import is_word, lowered
+from unsnarl.analyses.normalize.spelling import TRIPLE, is_word, lowered
 from unsnarl.text.tagger import TAGS, english_tagger
 
 NAMES = (
@@ -17,8 +16,6 @@ NAMES = (
 )
 #: The whole post is tagged again for each candidate, so a long one is taken in pieces.
 LONGEST_POST = 40
-
-_TRIPLE = re.compile(r"([^\W\d])\1\1")
 
 
 class Candidates:
@@ -38,10 +35,12 @@ class Candidates:
             known = self._memory.written
             if word not in known:
                 halves = ((word[:at], word[at:]) for at in range(2, len(word) - 1))
-                found += [f"{left} {right}" for left, right in halves if known[left] and known[right]]
+                found += [
+                    f"{left} {right}" for left, right in halves if known[left] and known[right]
+                ]
             if not self._constrained:
                 found += self._neighbours.nearest(word, 3)
-            elif _TRIPLE.search(word):
+            elif TRIPLE.search(word):
                 found += self._neighbours.nearest(word, 1)
         return list(dict.fromkeys(found))
 

@@ -17,7 +17,9 @@ def pairs(word: str) -> dict[str, int]:
     """
     last = max(len(word) - 2, 0)
     bigrams = {
-        "$" * (at == 0) + word[at : at + 2] + "$" * (at == last): END_WEIGHT if at in (0, last) else 1
+        "$" * (at == 0) + word[at : at + 2] + "$" * (at == last): END_WEIGHT
+        if at in (0, last)
+        else 1
         for at in range(last + 1)
     }
     return bigrams | {f"{word[at]}|{word[at + 2]}": 1 for at in range(len(word) - 2)}

@@ -39,6 +39,8 @@ def test_noise_is_mended_in_the_writers_capitals_and_spacing(written, standard):
         "version 2 of 4 has 2 bugs",
         "i wrote it in c and r",
         "take plan B on the U turn",
+        "that didn't cause the perf regression, and you should've kept goin'",
+        "ya, my favourite IM client",
         "restart nginx on k8s with kubectl",
         "ich hab das nich so gemeint, aber es ist da",
         "no se si te lo dije pero ya es muy tarde",

@@ -1,25 +1,19 @@
 """What is never edited in running text, whatever a method proposes."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from unsnarl.analyses.normalize import english
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Proposal
-from unsnarl.analyses.normalize.spelling import difference, folded, is_word, looks_spoken, lowered
+from unsnarl.analyses.normalize.spelling import folded, is_word, looks_spoken, lowered
 
 #: A change that the labels made this often is a convention, and no labeller's slip.
 ESTABLISHED = 3
 #: Any other change may hit a term that we do not know, so it must be this likely.
 SURE = 0.7
 
-#: The labelled tweets spell these out. We put no such word into anybody's mouth.
-_OFFENSIVE = re.compile(r"nigger|faggot|fuck|shit|bitch|whore|cunt|dick|pussy|\bass|homosexual")
-#: The tweets were also made American, but "colour" is no mistake.
-_BRITISH = {("u", ""), ("s", "z"), ("re", "er"), ("l", "")}
-#: Where they open a sentence, these are "yes", "hey" and "thanks", and not "you" or "to".
-_GREETINGS = frozenset({"ya", "yah", "ye", "yo", "ta"})
 _SENTENCE_ENDS = (".", "!", "?", ":", ",", '"', "“", "(")
 
 
@@ -58,20 +52,16 @@ class Guards:
         start, end, form, score = proposal
         token = tokens[start]
         word = lowered(token)
-        if (offence := _OFFENSIVE.search(form)) and offence[0] not in word:
-            return False
         known = self.is_known_noise(word, form)
-        # A lone letter is as often a variable, a grade or a language.
-        if len(word) == 1 and word != "u" and score < SURE:
+        if not known and all(self._lexicon.is_standard(lowered(t)) for t in tokens[start:end]):
             return False
-        if all(self._lexicon.is_standard(lowered(each)) for each in tokens[start:end]):
-            if not known or (len(word) > 4 and difference(word, form)[1:] in _BRITISH):
-                return False
-        elif not known and score < SURE:
+        # A lone letter is as often a variable, a grade or a language.
+        if score < SURE and (not known or (len(word) == 1 and word != "u")):
             return False
         before = tokens[start - 1] if start else "."
         opens = before.endswith(_SENTENCE_ENDS) or before[0] == "@"
-        if opens and word in _GREETINGS and self._lexicon.has_dictionary:
+        after = lowered(tokens[end]) if end < len(tokens) else ""
+        if self._lexicon.has_dictionary and english.only_in_tweets(word, form, opens, after):
             return False
         if token == word or token.islower():
             return True
@@ -79,5 +69,6 @@ class Guards:
             return known
         # Among lower-case words, capitals mark an acronym, a label such as "plan B", or a name.
         if token.isupper():
-            return (word in ("u", "ur") and before not in ("a", "the")) or "'" in form
+            is_pronoun = word in ("u", "ur") and before not in ("a", "the")
+            return is_pronoun or ("'" in form and len(word) > 3)
         return (opens or "'" in form) and known

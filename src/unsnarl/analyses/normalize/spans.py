@@ -36,6 +36,8 @@ _PROTECTED = re.compile(
             # A word in quotation marks is being talked about, and a short list holds arguments.
             r"""(?<!\w)["'“‘]\w++["'”’]""",
             r"(?<=\w)[(\[][^()\[\]\n]{0,80}+[)\]]",
+            # The writer has marked what is left out, as in "goin'".
+            r"(?<!\w)\w++['’](?!\w)",
             # Whoever is addressed at the start of a line.
             r"^\w++(?=:)",
         ]

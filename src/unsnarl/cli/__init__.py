@@ -1,5 +1,6 @@
 """The command line. Results go to standard output, and everything else to standard error."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 1 on an error that the user can fix, and 2 on wrong usage."""
     # Matrices here are small: BLAS threads would only spin, and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Batches make many short-lived objects and few cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     try:
         app(arguments, exit_on_error=False)
     except CycloptsError:

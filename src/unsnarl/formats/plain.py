@@ -19,7 +19,6 @@ from unsnarl.formats.readers.tables import CSV
 NAME = "text"
 
 _BLOCK = 1 << 16
-_LINE_START = re.compile(r"(?<=\n)")
 
 
 def open_lines(
@@ -68,7 +67,8 @@ def _batches(data: IO[bytes], name: str, encoding: str) -> Iterator[list[str]]:
     unfinished: list[str] = []
     try:
         while block := cast(io.BufferedReader, data).read1(_BLOCK):
-            *lines, rest = _LINE_START.split(decode(block))
+            *ended, rest = decode(block).split("\n")
+            lines = [f"{line}\n" for line in ended]
             if lines:
                 yield ["".join([*unfinished, lines[0]]), *lines[1:]]
                 unfinished.clear()

@@ -71,10 +71,6 @@ def lead_of(tokens: Sequence[str], languages: Sequence[str]) -> int | None:
     return own - max(scores.values(), default=0)
 
 
-def known_languages() -> list[str]:
-    return sorted([*SCRIPTS, *_table().languages])
-
-
 def language_code(given: str) -> str:
     """The code for a value of `--lang`. It need not be a language that can be detected.
 

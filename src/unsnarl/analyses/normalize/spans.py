@@ -20,28 +20,31 @@ _COMMANDS = (
     "|mkdir|grep|sed|awk|cd|ls|rm|cp|mv|ps|ln|du|df|dd|tar|echo|lein|mvn|adb|xargs|modprobe"
 )
 _CODE = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`")
+# These are grouped by where they begin, so that most characters are passed over in three tests.
+_FROM_A_LINE = (
+    # Indented code, a prompt, a bot's command, and a line that ends as code does.
+    r"(?: {4}|\t| *+[$#] | *+>>> |[!/][a-z]).*",
+    r"(?=.*(?:[{}]|\);)[ \r]*+$).*",
+    # Whoever is addressed.
+    r"\w++(?=:)",
+)
+_FROM_A_WORD = (
+    # A command takes the rest of its clause with it.
+    rf"(?<!-)(?:{_COMMANDS})(?: +[^\s,?]++){{1,6}}",
+    r"(?:import|from(?= \w++ import)|def|fn|var|const) \w++",
+    # The word before a flag, an operator's operands, and a word marked as cut short: "goin'".
+    r"\w++(?:(?= --?[A-Za-z])| (?:[=!<>+:]?=|[-=]>|[+*|]|&&) \w++|['’](?!\w))",
+)
+_FROM_A_MARK = (
+    r"<(?:code|pre)>(?s:.*?)(?:</(?:code|pre)>|\Z)",
+    r"(?<!\S)--?[A-Za-z][\w-]*+(?: \w++)?",
+    # A word in quotation marks is being talked about, and a short list holds arguments.
+    r"""(?<!\w)["'“‘]\w++["'”’]""",
+    r"(?<=\w)[(\[][^()\[\]\n]{0,80}+[)\]]",
+)
 _PROTECTED = re.compile(
-    "|".join(
-        [
-            r"<(?:code|pre)>(?s:.*?)(?:</(?:code|pre)>|\Z)",
-            # Indented code, a prompt, a bot's command, and a line that ends as code does.
-            r"^(?: {4}|\t| *+[$#] | *+>>> |[!/][a-z]).*",
-            r"^(?=.*(?:[{}]|\);) *$).*",
-            # A command takes the rest of its clause with it.
-            rf"(?<![\w-])(?:{_COMMANDS})(?: +[^\s,?]++){{1,6}}",
-            # A flag with the words on either side, and the operands of an operator.
-            r"(?<!\S)(?:\w++ )?--?[A-Za-z][\w-]*+(?: \w++)?",
-            r"(?<!\w)\w++ (?:[=!<>+:]?=|[-=]>|[+*|]|&&) \w++",
-            r"""(?<!\w)(?:import|from(?= \w++ import)|def|fn|var|const) \w++""",
-            # A word in quotation marks is being talked about, and a short list holds arguments.
-            r"""(?<!\w)["'“‘]\w++["'”’]""",
-            r"(?<=\w)[(\[][^()\[\]\n]{0,80}+[)\]]",
-            # The writer has marked what is left out, as in "goin'".
-            r"(?<!\w)\w++['’](?!\w)",
-            # Whoever is addressed at the start of a line.
-            r"^\w++(?=:)",
-        ]
-    ),
+    rf"""^(?:{"|".join(_FROM_A_LINE)})|\b(?=\w)(?:{"|".join(_FROM_A_WORD)})"""
+    rf"""|(?=[^\w ])(?:{"|".join(_FROM_A_MARK)})""",
     re.MULTILINE,
 )
 

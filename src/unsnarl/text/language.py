@@ -1,6 +1,6 @@
 """Which language a short text is probably in, from its script and its common words.
 
-Chat is often too short to say, so both questions here are slow to commit: `language_of` answers
+Chat is often too short to say, so the questions here are slow to commit: `language_of` answers
 None, and `could_be` answers True.
 """
 
@@ -58,8 +58,7 @@ def could_be(tokens: Sequence[str], language: str) -> bool:
     >>> could_be("c u tmrw".split(), "en"), could_be("jeg kan ikke se det".split(), "en")
     (True, False)
     """
-    scores = _scores(tokens)
-    return not scores or max(scores.values()) - scores.get(language, 0) < MARGIN
+    return (lead_of(tokens, [language]) or 0) > -MARGIN
 
 
 def lead_of(tokens: Sequence[str], languages: Sequence[str]) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from functools import lru_cache
 
 from unsnarl.analyses.contract import Item
-from unsnarl.text.language import could_be, lead_of
+from unsnarl.text.language import MARGIN, lead_of
 from unsnarl.text.tokens import MAX_CHARACTERS
 
 #: A word in this many messages is no slip, unless what it resembles is far commoner still.
@@ -50,10 +50,8 @@ class Workspace:
 
     def in_language(self, item: Item) -> bool:
         """Much of chat is too short to tell. It is then taken to be like its channel."""
-        tokens = item.text.tokens
-        if self._channels.get(item.message.channel, (0, 0.0))[1] > 0.5:
-            return (lead_of(tokens, self._languages) or 0) > 0
-        return any(could_be(tokens, language) for language in self._languages)
+        _, abroad = self._channels.get(item.message.channel, (0, 0.0))
+        return (lead_of(item.text.tokens, self._languages) or 0) > (0 if abroad > 0.5 else -MARGIN)
 
     def _listen(self, channel: str | None, tokens: list[str]) -> None:
         count, abroad = self._channels.get(channel, (0, 0.0))

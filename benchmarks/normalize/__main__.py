@@ -114,7 +114,7 @@ def chat() -> None:
 
 
 def languages() -> None:
-    """On dev, or by five interleaved folds of train, each with a model trained on the other four."""
+    """On dev, or by five interleaved folds of train, each with a model of the other four."""
 
     def row(code: str) -> list:
         labelled = CORPORA[f"multilexnorm {code} train"].read()

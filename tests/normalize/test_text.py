@@ -14,6 +14,7 @@ from unsnarl import Message, Plan, normalize
     [
         ("c u tmrw", "see you tomorrow"),
         ("im gonna restart it lol", "i'm going to restart it lol"),
+        ("ill try, but its not working", "i'll try, but it's not working"),
         ("that was sooooo goood", "that was so good"),
         ("i dont think it is neccessary", "i don't think it is necessary"),
         ("the server keeps crashng when i log in", "the server keeps crashing when i log in"),
@@ -41,6 +42,7 @@ def test_noise_is_mended_in_the_writers_capitals_and_spacing(written, standard):
         "take plan B on the U turn",
         "that didn't cause the perf regression, and you should've kept goin'",
         "ya, my favourite IM client",
+        "its name is wrong, he is ill, and the sum of x and y is the user id",
         "restart nginx on k8s with kubectl",
         "ich hab das nich so gemeint, aber es ist da",
         "no se si te lo dije pero ya es muy tarde",

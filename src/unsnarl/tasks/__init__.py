@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+from unsnarl.errors import InputError
 from unsnarl.formats import ReadOptions
 from unsnarl.types import Analyzed, Message, Receipt
 
 #: Analyses one stream with the model under test.
 Run = Callable[[Iterable[Message]], Iterator[Analyzed]]
+
+
+class _Split(Protocol):
+    @property
+    def split(self) -> str: ...
+
+
+_Corpus = TypeVar("_Corpus", bound=_Split)
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,17 @@ class Source:
     label: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     receipt: Receipt = field(default_factory=Receipt)
+
+    def choose(self, corpora: Sequence[_Corpus], preferred: Sequence[str]) -> list[_Corpus]:
+        """Those of the split that was asked for, or else of the first preferred one there is."""
+        for split in [self.split] if self.split else preferred:
+            if chosen := [corpus for corpus in corpora if corpus.split == split]:
+                return chosen
+        splits = ", ".join(sorted({corpus.split for corpus in corpora}))
+        raise InputError(
+            f"{self.path} has no {self.split or preferred[0]} split. "
+            f"Choose one with --split: {splits}."
+        )
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize import features
-from unsnarl.analyses.normalize.lexicon import Lexicon
+from unsnarl.analyses.normalize.lexicon import LOG_CORPUS, Lexicon
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Shut
 from unsnarl.analyses.normalize.spelling import EDGE, as_neighbour, lowered, number
@@ -30,8 +30,6 @@ NAMES = (
 _CACHED_WORDS = 10_000
 #: Places are ranked this many at a time, however long a post is.
 _BLOCK = 512
-#: The log of roughly how many tokens a lexicon's counts are from.
-_LOG_CORPUS = 16.5
 _PARTS = len(features.KEYS) + features.NAMES.index("parts")
 _NUMBER = number(as_neighbour("0"))
 
@@ -152,7 +150,7 @@ class Reader:
             np.stack([chosen, written_after, kept, written_after]),
         )
         bigrams = self.lexicon.bigrams.logs(neighbours)
-        by_chance = np.exp(own[:, [5, 6, 7, 7]] + around[:, [4, 5, 4, 5]] - _LOG_CORPUS).T
+        by_chance = np.exp(own[:, [5, 6, 7, 7]] + around[:, [4, 5, 4, 5]] - LOG_CORPUS).T
         labelled = self.memory.contexts.logs(np.concatenate([neighbours, choices]))
         columns = [own[:, len(features.KEYS) :], around[:, 4:], bigrams.T]
         columns += [(bigrams - np.log1p(by_chance)).T, labelled.T]

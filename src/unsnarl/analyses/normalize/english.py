@@ -15,8 +15,8 @@ _JARGON = re.compile(
 )
 #: Where they open a sentence, these are "yes", "hey" and "thanks", and not "you" or "to".
 _GREETINGS = frozenset({"ya", "yah", "ye", "yo", "ta"})
-#: Before anything else, "cause" is too likely to be the verb or the noun.
-_SUBJECT = re.compile(r"(?:i|u|you|he|she|it|we|they|there)(?:'?(?:m|s|re|ve|ll|d))?")
+#: Before anything else, "cause" is too likely to be no "because", and "y" no "why".
+_SUBJECT = re.compile(r"(?!is$)(?:i|u|you|he|she|it|we|they|there)(?:'?(?:m|s|re|ve|ll|d))?")
 
 
 def only_in_tweets(word: str, form: str, opens: bool, after: str) -> bool:
@@ -27,6 +27,6 @@ def only_in_tweets(word: str, form: str, opens: bool, after: str) -> bool:
         or (_BRITISH.fullmatch(word) and difference(word, form)[1:] in _TO_AMERICAN)
         or _JARGON.fullmatch(word)
         or (opens and word in _GREETINGS)
-        or (word == "cause" and not _SUBJECT.fullmatch(after))
+        or (word in ("cause", "y") and not _SUBJECT.fullmatch(after))
         or (word.endswith("'ve") and " " in form)
     )

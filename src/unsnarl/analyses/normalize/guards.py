@@ -7,14 +7,16 @@ from unsnarl.analyses.normalize import english
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Proposal
-from unsnarl.analyses.normalize.spelling import folded, is_word, looks_spoken, lowered
+from unsnarl.analyses.normalize.spelling import EDGE, folded, is_word, looks_spoken, lowered
 
 #: A change that the labels made this often is a convention, and no labeller's slip.
 ESTABLISHED = 3
 #: Any other change may hit a term that we do not know, so it must be this likely.
 SURE = 0.7
+#: The counts hold chat with its slips, which makes a slip look this much likelier than it is.
+_DOUBT = 1.5
 
-_SENTENCE_ENDS = (".", "!", "?", ":", ",", '"', "“", "(")
+_SENTENCE_ENDS = (EDGE, ".", "!", "?", ":", ",", '"', "“", "(")
 
 
 class Guards:
@@ -48,6 +50,14 @@ class Guards:
             or (stretched and folded(word) == folded(form))
         )
 
+    def _reads_well(self, before: str, word: str, form: str, after: str) -> bool:
+        """Tweets nearly always mean "i'll" by "ill", so for real words the prose has a veto."""
+        lexicon = self._lexicon
+        is_double = len(word) > 1 and word in lexicon.shorthand and lexicon.is_standard(word)
+        if not is_double or " " in form:
+            return False
+        return lexicon.fluency(before, word, after) > lexicon.fluency(before, form, after) + _DOUBT
+
     def allow(self, tokens: Sequence[str], proposal: Proposal, shouting: bool) -> bool:
         start, end, form, score = proposal
         token = tokens[start]
@@ -58,10 +68,13 @@ class Guards:
         # A lone letter is as often a variable, a grade or a language.
         if score < SURE and (not known or (len(word) == 1 and word != "u")):
             return False
-        before = tokens[start - 1] if start else "."
+        before = lowered(tokens[start - 1]) if start else EDGE
+        after = lowered(tokens[end]) if end < len(tokens) else EDGE
         opens = before.endswith(_SENTENCE_ENDS) or before[0] == "@"
-        after = lowered(tokens[end]) if end < len(tokens) else ""
-        if self._lexicon.has_dictionary and english.only_in_tweets(word, form, opens, after):
+        if self._lexicon.has_dictionary and (
+            english.only_in_tweets(word, form, opens, after)
+            or self._reads_well(before, word, form, after)
+        ):
             return False
         if token == word or token.islower():
             return True

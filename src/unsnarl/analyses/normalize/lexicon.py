@@ -10,6 +10,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize.channel import Letters
+from unsnarl.analyses.normalize.spelling import as_neighbour, number
 from unsnarl.analyses.normalize.tables import (
     NO_PAIRS,
     Index,
@@ -17,11 +18,14 @@ from unsnarl.analyses.normalize.tables import (
     compressed,
     decompressed,
     pack,
+    pair_keys,
     unpack,
 )
 from unsnarl.models import Model
 
 FILE = "lexicon.safetensors"
+#: The log of roughly how many tokens the counts are from.
+LOG_CORPUS = 16.5
 
 #: The columns of `Lexicon.facts`, each in tenths. A standard word is right as it stands.
 FACTS = (
@@ -74,6 +78,15 @@ class Lexicon:
 
     def is_standard(self, word: str) -> bool:
         return self.about(word)[2] > 0
+
+    def fluency(self, before: str, word: str, after: str) -> float:
+        """The log likelihood of a word between two tokens, to compare with another word's."""
+        words = [as_neighbour(before), word, as_neighbour(after)]
+        numbers = np.array([number(each) for each in words], np.uint32)
+        counts = np.array([self.about(each)[1] for each in words])
+        seen = np.expm1(self.bigrams.logs(pair_keys(numbers[:-1], numbers[1:])))
+        by_chance = np.exp(counts[:-1] + counts[1:] - LOG_CORPUS).clip(max=1)
+        return float(np.log(seen + by_chance / 2).sum() - counts[1])
 
     def to_bytes(self) -> bytes:
         text = ("\n".join(self.words), self.targets, self.mined, self.shorthand, self.letters)

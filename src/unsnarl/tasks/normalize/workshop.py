@@ -7,7 +7,7 @@ from unsnarl.analyses.normalize.posts import Collection, Post, Tokenized
 from unsnarl.errors import InputError
 from unsnarl.formats import read
 from unsnarl.tasks import Lesson, Run, Source
-from unsnarl.tasks.normalize.corpora import Corpus, find_corpora, holds_tokens, read_posts
+from unsnarl.tasks.normalize.corpora import find_corpora, holds_tokens, read_posts
 from unsnarl.tasks.normalize.corrections import corrected
 from unsnarl.types import Normalized
 
@@ -21,7 +21,7 @@ def lesson(source: Source) -> Lesson:
         sets = {"held-out posts": held_out} if held_out else {}
         return Lesson([Collection("en", train)], {**sets}, {source.path.name: "your own"}, True)
     # A test split is trained on only if it is asked for by name.
-    chosen = _choose(corpora, source, ["train", "dev"])
+    chosen = source.choose(corpora, ["train", "dev"])
     if len(chosen) > 1:
         raise InputError(
             f"{source.path} holds {len(chosen)} sets, and a model learns one language and "
@@ -42,7 +42,7 @@ def test_sets(source: Source) -> dict[str, Sequence[Post]]:
         if len({corpus.language for corpus in corpora}) > 1:
             corpora = [corpus for corpus in corpora if corpus.language == "en"] or corpora
             source.receipt.notes.append("For another language, give its folder and its --model")
-        return {c.title: c.read() for c in _choose(corpora, source, ["dev", "test", "train"])}
+        return {c.title: c.read() for c in source.choose(corpora, ["dev", "test", "train"])}
     train, held_out = _own(source)
     if source.split is None:
         return {source.path.name: [*train, *held_out]}
@@ -64,14 +64,3 @@ def _own(source: Source) -> tuple[list[Post], list[Post]]:
     for number, group in enumerate(groups, 1):
         parts[len(groups) >= _ENOUGH and number % _HELD_OUT_EVERY == 0].extend(group)
     return parts
-
-
-def _choose(corpora: list[Corpus], source: Source, preferred: list[str]) -> list[Corpus]:
-    for split in [source.split] if source.split else preferred:
-        if chosen := [corpus for corpus in corpora if corpus.split == split]:
-            return chosen
-    splits = ", ".join(sorted({corpus.split for corpus in corpora}))
-    raise InputError(
-        f"{source.path} has no {source.split or preferred[0]} split. "
-        f"Choose one with --split: {splits}."
-    )

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from unsnarl.analyses.threads import labels
 from unsnarl.analyses.threads.labels import Log
-from unsnarl.errors import InputError
 from unsnarl.formats import read
 from unsnarl.tasks import Lesson, Run, Source
 from unsnarl.tasks.threads import exports
-from unsnarl.tasks.threads.corpora import CREDITS, Corpus, find_corpora
+from unsnarl.tasks.threads.corpora import CREDITS, find_corpora
 from unsnarl.types import Link
 
 _HELD_OUT = "later conversations"
@@ -20,7 +19,7 @@ def lesson(source: Source) -> Lesson:
             earlier, later = exports.split(_own_log(source))
             return Lesson([earlier], {_HELD_OUT: [later]}, {source.path.name: "your own"}, True)
         # A test split is trained on only if it is asked for by name.
-        chosen = _choose(corpora, source, ["train", "dev", "pilot"])
+        chosen = source.choose(corpora, ["train", "dev", "pilot"])
         others = [corpus for corpus in corpora if corpus not in chosen]
         return Lesson(
             train=[log for corpus in chosen for log in corpus.read()],
@@ -33,7 +32,7 @@ def lesson(source: Source) -> Lesson:
 def test_sets(source: Source) -> dict[str, Sequence[Log]]:
     with find_corpora(source.path) as corpora:
         if corpora:
-            chosen = _choose(corpora, source, ["dev", "test", "pilot", "train"])
+            chosen = source.choose(corpora, ["dev", "test", "pilot", "train"])
             return {corpus.title: corpus.read() for corpus in chosen}
     log = _own_log(source)
     if source.split is None:
@@ -49,14 +48,3 @@ def score(data: Sequence[Log], run: Run) -> dict[str, float]:
 def _own_log(source: Source) -> Log:
     messages = list(read([source.path], source.options, source.receipt))
     return exports.labelled_log(messages, source.label)
-
-
-def _choose(corpora: list[Corpus], source: Source, preferred: list[str]) -> list[Corpus]:
-    for split in [source.split] if source.split else preferred:
-        if chosen := [corpus for corpus in corpora if corpus.split == split]:
-            return chosen
-    splits = ", ".join(sorted({corpus.split for corpus in corpora}))
-    raise InputError(
-        f"{source.path} has no {source.split or preferred[0]} split. "
-        f"Choose one with --split: {splits}."
-    )

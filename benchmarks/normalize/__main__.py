@@ -9,7 +9,6 @@ import json
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -20,13 +19,9 @@ from benchmarks.normalize import chat as samples
 from benchmarks.threads import ONE_CORE, table
 from training import DATA
 from training.normalize import treebank
-from training.normalize.__main__ import CORPORA, LANGUAGES
-from unsnarl.analyses.normalize import fit, metrics
-from unsnarl.analyses.normalize.posts import Collection, Post
-from unsnarl.analyses.normalize.train import train
-from unsnarl.analyses.training import Job
-from unsnarl.models import save_model
-from unsnarl.text.encoder import static_encoder
+from training.normalize.__main__ import CORPORA, LANGUAGES, by_folds
+from unsnarl.analyses.normalize import metrics
+from unsnarl.analyses.normalize.posts import Post
 
 LATER_LANGUAGES = ("id", "vi")
 LIU = DATA / "normalize/dictionaries/Test_Set_3802_Pairs.txt"
@@ -114,25 +109,17 @@ def chat() -> None:
 
 
 def languages() -> None:
-    """On dev, or by five interleaved folds of train, each with a model of the other four."""
+    def outputs(posts: Sequence[Post], model: str) -> list[list[str]]:
+        return forms((post.tokens for post in posts), "--model", model)
 
     def row(code: str) -> list:
-        labelled = CORPORA[f"multilexnorm {code} train"].read()
         if dev := CORPORA.get(f"multilexnorm {code} dev"):
-            posts = dev.read()
-            baseline = metrics.most_frequent_replacement(labelled, posts)
-            outputs = forms((post.tokens for post in posts), "--model", code)
+            posts, labelled = dev.read(), CORPORA[f"multilexnorm {code} train"].read()
+            both = metrics.most_frequent_replacement(labelled, posts), outputs(posts, code)
+            found = [metrics.score(posts, each)["ERR"] for each in both]
         else:
-            posts, baseline, outputs = [], [], []
-            for others, own in fit.folds(labelled, 5):
-                with tempfile.TemporaryDirectory() as folder:
-                    job = Job([Collection(code, others)], static_encoder(), {})
-                    save_model(Path(folder), *train(job))
-                    outputs += forms((post.tokens for post in own), "--model", folder)
-                posts += own
-                baseline += metrics.most_frequent_replacement(others, own)
-        found = (metrics.score(posts, each)["ERR"] for each in (baseline, outputs))
-        return [f"`{code}`", LANGUAGES[code][0], "dev" if dev else "folds", *found]
+            found = by_folds(code, outputs)
+        return [f"`{code}`", LANGUAGES[code][0], "dev" if dev else "5 folds", *found]
 
     def rows() -> Iterable[list]:
         done = []

@@ -6,7 +6,9 @@ With no name, all are rebuilt.
 """
 
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -20,7 +22,7 @@ from unsnarl.analyses.normalize.jin import train as jin
 from unsnarl.analyses.normalize.memory import Memory
 from unsnarl.analyses.normalize.posts import Collection, Post
 from unsnarl.analyses.normalize.speller import Reach
-from unsnarl.analyses.normalize.train import from_scratch, reach_for
+from unsnarl.analyses.normalize.train import from_scratch, reach_for, train
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.models import BUNDLED, open_model, save_model
 from unsnarl.tasks.normalize.corpora import Corpus, find_corpora
@@ -76,9 +78,11 @@ def english() -> None:
     model = trained(sets, Reach(("en",)), 1)
     model.files[lexicon.FILE] = words.to_bytes()
     bundle("en", "English: expands gonna and keeps lol.", model, sets, extra_credits)
+    measure("en", CORPORA["multilexnorm en test"])
     sets = [CORPORA["wnut2015 train"]]
     model = trained(sets, reach_for("en"), 0.25)
     bundle("en-wnut", "English: expands lol and keeps gonna.", model, sets, extra_credits)
+    measure("en-wnut", CORPORA["wnut2015 test"])
 
 
 def published() -> None:
@@ -86,6 +90,7 @@ def published() -> None:
     model = jin.train(Job([Collection("en", sets[0].read())], static_encoder(), {}))
     credits = {"emnlp_dict": corpus.CREDITS["emnlp_dict"]}
     bundle("en-jin", model.manifest.description, model, sets, credits)
+    measure("en-jin", CORPORA["wnut2015 test"])
 
 
 def foreign(code: str) -> None:
@@ -100,7 +105,9 @@ def foreign(code: str) -> None:
     credits = _WORDFREQ | {lexicons.TOKENIZER: "its tokeniser; Conneau et al., Reimers, Apache-2.0"}
     bundle(code, f"{name}.", model, [labelled], credits)
     if dev := CORPORA.get(f"multilexnorm {code} dev"):
-        record_score(code, dev.title, dev.read())
+        measure(code, dev)
+    else:
+        record(code, f"{labelled.title}, by folds", {"ERR": round(by_folds(code, _forms)[1], 1)})
 
 
 def bundle(
@@ -112,12 +119,32 @@ def bundle(
     print(name, flush=True)
 
 
-def record_score(name: str, title: str, posts: Sequence[Post]) -> None:
+def measure(name: str, held_out: Corpus) -> None:
+    posts = held_out.read()
+    record(name, held_out.title, metrics.score(posts, _forms(posts, name)))
+
+
+def record(name: str, title: str, scores: dict[str, float]) -> None:
     model = open_model(name, "normalize")
-    outputs = unsnarl.normalize_tokens([post.tokens for post in posts], model=name)
-    manifest = replace(model.manifest, scores={title: metrics.score(posts, outputs)})
+    manifest = replace(model.manifest, scores={title: scores})
     save_model(model.folder, manifest, {file: model.read(file) for file in manifest.files})
     print(manifest.scores, flush=True)
+
+
+def by_folds(code: str, forms: Callable[[Sequence[Post], str], list[list[str]]]) -> list[float]:
+    """The ERR of most frequent replacement and ours, on five interleaved folds of train."""
+    posts, baseline, outputs = [], [], []
+    for others, own in fit.folds(CORPORA[f"multilexnorm {code} train"].read(), 5):
+        with tempfile.TemporaryDirectory() as folder:
+            save_model(Path(folder), *train(Job([Collection(code, others)], static_encoder(), {})))
+            outputs += forms(own, folder)
+        posts += own
+        baseline += metrics.most_frequent_replacement(others, own)
+    return [metrics.score(posts, each)["ERR"] for each in (baseline, outputs)]
+
+
+def _forms(posts: Sequence[Post], model: str) -> list[list[str]]:
+    return list(unsnarl.normalize_tokens([post.tokens for post in posts], model=model))
 
 
 def main() -> None:

@@ -56,7 +56,9 @@ class Candidates:
             for at, word in enumerate(words):
                 if (shut and shut(tokens[offset + at])) or len(forms := self.of(word)) == 1:
                     continue
-                seen = self._memory.forms.get(word, {})
+                # An outside pair extends the mapping, as if it had been seen once.
+                seen = dict.fromkeys(self._outside.get(word, ()), 1)
+                seen |= self._memory.forms.get(word, {})
                 support = sum(seen.values())
                 for form in forms:
                     parts = form.split(" ")

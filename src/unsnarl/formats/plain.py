@@ -19,6 +19,9 @@ from unsnarl.formats.readers.tables import CSV
 NAME = "text"
 
 _BLOCK = 1 << 16
+_STRAY_NULS = 8
+#: Of gzip, zstd, zip and PDF.
+_SIGNATURES = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\3\4", b"%PDF-")
 
 
 def open_lines(
@@ -51,13 +54,13 @@ def open_lines(
 
 def _is_plain(file: File, formats: Sequence[Format], reading: Reading) -> bool:
     is_wide = file.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    is_binary = b"\0" in file.start and not (is_wide or reading.options.encoding)
-    if is_binary or file.head.startswith("%PDF") or file.outline - {"item"}:
+    is_binary = file.start.count(0) > _STRAY_NULS and not (is_wide or reading.options.encoding)
+    if is_binary or file.start.startswith(_SIGNATURES) or file.outline - {"item"}:
         return False
     if any(file.path.suffix.lower() in format.suffixes for format in formats):
         return False
     # A first line that only says "message" is a post like any other, and no table's header.
-    is_table = reading.options.columns or re.search("[,;\t|]", file.head.partition("\n")[0])
+    is_table = reading.options.columns or re.match("[^\r\n]*[,;\t|]", file.head)
     likely = (format for format in formats if format is not CSV or is_table)
     return not any(format.detect(file, reading.options) for format in likely)
 

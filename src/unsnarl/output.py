@@ -99,7 +99,7 @@ def write(
             from unsnarl.report import render
 
             with atomic_text(path) as text:
-                render(results, receipt or Receipt(), text)
+                render(_linked(results), receipt or Receipt(), text)
 
 
 def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:

@@ -47,6 +47,12 @@ def test_each_line_gives_one_record(cli):
     assert (empty["normalized"], empty["edits"], again["id"]) == ("", [], "3")
 
 
+def test_a_report_needs_no_other_analysis(cli):
+    Path("in.txt").write_text("c u tmrw\n")
+    assert cli("normalize", "in.txt", "-o", "out.html").status == 0
+    assert "see you tomorrow" in Path("out.html").read_text("utf-8")
+
+
 def test_tokens_follow_their_models_convention(cli):
     Path("in.jsonl").write_text('{"input": ["im", "gonna", "cry", "lol"], "n": 1}\n{"input": []}\n')
     first, empty = records(cli("normalize", "--tokens", "in.jsonl"))

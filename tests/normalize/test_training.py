@@ -40,7 +40,9 @@ def test_training_from_scratch_on_columns(cli, method):
     blocks = ("".join(f"{t}\t{f}\n" for t, f in zip(*post, strict=True)) for post in posts(100))
     Path("own.norm").write_text("\n".join(blocks))
     Path("settings.yaml").write_text("from_scratch: true\nfolds: 2\n")
+    Path("pairs.txt").write_text("12\tgud | good | god\n")
     arguments = ("normalize", "own.norm", "--method", method)
+    arguments += ("--dictionary", "pairs.txt") * (method == "jin")
     assert cli("train", *arguments, "--config", "settings.yaml", "-o", "model").status == 0
     run = cli("evaluate", *arguments, "--model", "model", "--split", "dev", "--json")
     assert json.loads(run.out)["scores"]["held-out posts"]["F1"] > 95

@@ -98,7 +98,7 @@ class Models:
 class Spelling:
     keep: list[str] = field(default_factory=list)
     """Words that normalize must never edit, with commas between them. May be repeated."""
-    dictionary: list[Path] = field(default_factory=list)
+    dictionary: list[str] = field(default_factory=list)
     """A file with a word to keep, or a word, a tab and its form, on each line. May be repeated."""
     constrained: bool = False
     """With --method jin: use no outside pairs."""

@@ -148,7 +148,7 @@ class Normalizer:
 
 
 def apply(text: str, edits: Sequence[Edit]) -> str:
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for edit in edits:
         pieces += (text[done : edit["start"]], edit["text"])
         done = edit["end"]

@@ -4,27 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unsnarl.analyses.routing.router import Router
+    from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
+    from unsnarl.api.routing import route, router
+    from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights import conversations, questions
+    from unsnarl.insights import arguments, conversations, questions
+    from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Normalized, Receipt
+    from unsnarl.types import Analyzed, Link, Message, Normalized, Receipt, Route, Stance
 
 __all__ = [
     "Analyzed",
+    "Channel",
     "Link",
     "Message",
     "Normalized",
     "Plan",
     "Receipt",
+    "Route",
+    "Router",
+    "Stance",
     "UnsnarlError",
     "analyze",
+    "arguments",
     "bundled_models",
+    "channel_health",
     "conversations",
     "demo",
     "evaluate",
@@ -32,6 +43,9 @@ __all__ = [
     "normalize_tokens",
     "questions",
     "read",
+    "route",
+    "router",
+    "stance",
     "threads",
     "train",
     "write",
@@ -39,16 +53,21 @@ __all__ = [
 
 # Names are imported when first used, so that `unsnarl --help` does not wait for NumPy.
 _HOMES = {
+    "analyses.routing.router": ("Router",),
+    "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.learning": ("evaluate", "train"),
     "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
+    "api.routing": ("route", "router"),
+    "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights": ("conversations", "questions"),
+    "insights": ("arguments", "conversations", "questions"),
+    "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Normalized", "Receipt"),
+    "types": ("Analyzed", "Link", "Message", "Normalized", "Receipt", "Route", "Stance"),
 }
 
 

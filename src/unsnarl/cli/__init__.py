@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, learning, normalize
+from unsnarl.cli import chat, collect, learning, normalize, routing, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -22,6 +22,8 @@ _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
     normalize.normalize,
+    routing.route,
+    stance.stance,
     chat.convert,
     chat.demo,
     learning.train,
@@ -30,6 +32,7 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(collect.collect)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

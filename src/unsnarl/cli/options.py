@@ -85,7 +85,7 @@ class Models:
     model: str | None = None
     """A bundled model's name, or a folder written by train."""
     method: str | None = None
-    """A published method in place of the default: elsner, elsner-bert or jin."""
+    """A published method in place of the default, such as elsner or wmd."""
     encoder: str | None = None
     """A transformer, on the Hugging Face hub or in a folder, in place of the bundled encoder."""
 

@@ -154,7 +154,10 @@ def test_a_terminal_shows_progress(tmp_path):
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     subprocess.run([*UNSNARL, "demo"], stderr=terminal, cwd=tmp_path, env=environment, check=True)
-    assert b"Working" in os.read(screen, 100_000)
+    # One read gives only a few frames, and on a slow machine those all say "Reading".
+    os.set_blocking(screen, False)
+    with os.fdopen(screen, "rb") as shown:
+        assert b"Working" in shown.read()
 
 
 def test_help_loads_nothing_heavy():

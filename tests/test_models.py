@@ -8,7 +8,7 @@ from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import ModelError, OutputError
 from unsnarl.models import BUNDLED
 
-BUDGET_MB = {"normalize": 4, "encoder": 20, "routing": 1, "threads": 5}
+BUDGET_MB = {"normalize": 4, "encoder": 20, "routing": 1, "stance": 6, "threads": 5}
 BUDGET_MB["language"] = 1
 BUDGET_MB["tagger"] = 1.5
 

@@ -62,7 +62,7 @@ def test_live_answers_each_message_at_once(sample):
 def test_a_long_stream_is_answered_with_bounded_delay_and_as_if_it_were_new(sample):
     """The ring of rows is overwritten on the way, which must leave no trace."""
     filler = repeated(sample, ROWS // len(sample) + 1, channel="filler")
-    pipeline = Plan().pipeline()
+    pipeline = Plan(["threads"]).pipeline()
     results = []
     for first in range(0, len(filler), 1000):
         results += pipeline.feed(filler[first : first + 1000])

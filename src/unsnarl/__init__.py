@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.learning import evaluate, train
+    from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
     from unsnarl.api.routing import route, router
     from unsnarl.api.stance import stance
@@ -17,13 +18,14 @@ if TYPE_CHECKING:
     from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt, Route, Stance
+    from unsnarl.types import Analyzed, Link, Message, Normalized, Receipt, Route, Stance
 
 __all__ = [
     "Analyzed",
     "Channel",
     "Link",
     "Message",
+    "Normalized",
     "Plan",
     "Receipt",
     "Route",
@@ -37,6 +39,8 @@ __all__ = [
     "conversations",
     "demo",
     "evaluate",
+    "normalize",
+    "normalize_tokens",
     "questions",
     "read",
     "route",
@@ -53,6 +57,7 @@ _HOMES = {
     "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.learning": ("evaluate", "train"),
+    "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
     "api.routing": ("route", "router"),
     "api.stance": ("stance",),
@@ -62,7 +67,7 @@ _HOMES = {
     "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt", "Route", "Stance"),
+    "types": ("Analyzed", "Link", "Message", "Normalized", "Receipt", "Route", "Stance"),
 }
 
 

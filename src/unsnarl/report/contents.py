@@ -14,7 +14,7 @@ from msgspec.structs import asdict
 
 from unsnarl.insights import Argument, Ledger, arguments
 from unsnarl.insights.channels import ChannelSurvey
-from unsnarl.types import Analyzed, Link, Receipt, Stance
+from unsnarl.types import Analyzed, Link, Normalized, Receipt, Stance
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -138,13 +138,20 @@ def _entry(argument: Argument, max_messages: int) -> _Entry:
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
         row.more.update(sides.get(row.id, {}), **confirms.get(row.id, {}))
-        if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
+        size = len(row.text) + len(row.more.get("normalized", ""))
+        if len(rows) == max_messages or characters + size > MAX_CHARACTERS:
             break
         rows.append(row)
-        characters += len(row.text)
+        characters += size
     end = conversation.end.timestamp() if conversation.end else -inf
     last_active = (end, conversation.positions[-1])
     return _Entry(last_active, conversation.channel, conversation.title, rows, characters)
+
+
+def _normalized(result: Analyzed) -> str | None:
+    """Only where it differs from the text."""
+    changed = (a for a in result.annotations if isinstance(a, Normalized) and a.edits)
+    return next((each.normalized[:MAX_MESSAGE_LENGTH] for each in changed), None)
 
 
 def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
@@ -156,6 +163,7 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "attachments": message.attachments,
         "bot": message.bot,
         "system": message.system,
+        "normalized": _normalized(result),
         "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
     }
     return _Row(

@@ -30,7 +30,6 @@ from unsnarl.output import write_records
 from unsnarl.tasks import Source
 from unsnarl.tasks.stance.scoring import score
 from unsnarl.tasks.stance.sets import labelled_pairs
-from unsnarl.tasks.threads.corpora import find_corpora
 
 FLOORS = {"debagreement": 53, "iac": 51, "goemotions": 60, "chat-irc": 58}
 UNSEEN = ("mrda", "cmv-human", "rumoureval", "debatepedia")
@@ -100,21 +99,6 @@ def speed(run: Run) -> None:
 
     headings = ["One core, file to file", "Pairs a second", "Yardstick", "Times the yardstick"]
     table(headings, map(row, ("chat-irc", "debagreement")))
-    print(f"\nIn analyze, stance adds {added_microseconds():.0f} µs a message.")
-
-
-def added_microseconds() -> float:
-    with find_corpora(DATA / "threads" / "ubuntu-irc" / "dev.tar.xz") as (corpus,):
-        logs = [[m for m in log.messages if not m.system] for log in corpus.read()]
-
-    def seconds(task: str) -> float:
-        plan, start = unsnarl.Plan([task]), time.process_time()
-        for log in logs:
-            list(plan.pipeline().run(log))
-        return time.process_time() - start
-
-    without, with_it = (min(seconds(task) for _ in range(3)) for task in ("threads", "stance"))
-    return 1e6 * (with_it - without) / sum(map(len, logs))
 
 
 def adaptation(run: Run) -> None:

@@ -1,7 +1,7 @@
 """Training and measuring models."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,7 +18,7 @@ from unsnarl.loading import Plan
 from unsnarl.models import Scores, check_destination, save_model
 from unsnarl.tasks import Source, Workshop
 from unsnarl.text.encoder import load_encoder
-from unsnarl.types import Receipt
+from unsnarl.types import Analyzed, Message, Receipt
 
 
 @dataclass(frozen=True)
@@ -117,11 +117,10 @@ def _workshop(task: str) -> Workshop:
 
 
 def _scores(task: str, sets: Mapping[str, Sequence[Any]], plan: Plan) -> Scores:
-    score = _workshop(task).score
-    return {
-        name: score(data, lambda chat, **options: plan.pipeline(**options).run(chat))
-        for name, data in sets.items()
-    }
+    def run(chat: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
+        return plan.pipeline(**options).run(chat)
+
+    return {name: _workshop(task).score(data, run) for name, data in sets.items()}
 
 
 def _read_yaml(path: PathLike | None) -> dict[str, Any]:

@@ -43,9 +43,9 @@ def stance(pairs: Pairs, /, **options: Unpack[StanceOptions]) -> Iterator[dict[s
 def stance(given: Any, /, parent: str | None = None, **options: Any) -> Any:
     """Whether a reply attacks its parent, supports it, or does neither.
 
-    >>> stance("no", parent="the backup runs at night").stance
+    >>> stance("no", parent="we should pin the compiler version").stance
     'attack'
-    >>> stance("no", parent="does the backup run at night?").stance
+    >>> stance("no", parent="did you pin the compiler version?").stance
     'neutral'
 
     Pairs are dictionaries with `parent` and `reply`, a `Path` to a file of them, or a pandas or

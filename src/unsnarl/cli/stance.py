@@ -6,7 +6,7 @@ from cyclopts import Parameter, validators
 
 from unsnarl.cli import chat
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Output, Per, Privacy, Reading
+from unsnarl.cli.options import Lang, Live, Models, Output, Per, Privacy, Reading
 from unsnarl.errors import UsageError
 
 _READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
@@ -18,7 +18,7 @@ def stance(
     *,
     pairs: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     threshold: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1))] = None,
-    lang: str | None = None,
+    lang: Lang = None,
     weak_labels: bool = False,
     output: Output = "-",
     per: Per = "message",
@@ -37,8 +37,6 @@ def stance(
         In place of an export, a file of lines such as {"parent": "...", "reply": "..."}.
     threshold
         Say unsure when the best score is below this. By default, 0.8.
-    lang
-        The language of the text, such as en, in place of detecting it.
     weak_labels
         Write the pairs that Change My View's rules label, and candidates for you to label.
     """

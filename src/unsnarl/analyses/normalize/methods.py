@@ -1,7 +1,6 @@
 """The methods that `--method` chooses from."""
 
-from functools import partial
-from threading import Lock
+from functools import lru_cache, partial
 
 from unsnarl.analyses.contract import Method, Setup
 from unsnarl.analyses.normalize import context
@@ -14,22 +13,13 @@ from unsnarl.errors import UsageError
 from unsnarl.models import Model
 
 _HERE = "unsnarl.analyses.normalize"
-#: A loaded model remembers the words it has met, so the latest few are kept for the next stream.
-_KEPT = 3
-_spellers: dict[tuple[str, str], Speller] = {}
-_loading = Lock()
 
 
+@lru_cache(maxsize=3)
 def _speller(model: Model) -> Speller:
-    key = (str(model.folder), repr(model.manifest))
-    with _loading:
-        if key not in _spellers:
-            model.check_features(context.NAMES)
-            speller = Speller(model, partial(Ranker, network=Network(model.arrays(WEIGHTS))))
-            if len(_spellers) == _KEPT:
-                del _spellers[next(iter(_spellers))]
-            _spellers[key] = speller
-        return _spellers[key]
+    """A loaded model remembers the words it has met, so it is kept for the next stream."""
+    model.check_features(context.NAMES)
+    return Speller(model, partial(Ranker, network=Network(model.arrays(WEIGHTS))))
 
 
 def _start(setup: Setup) -> Normalizer:

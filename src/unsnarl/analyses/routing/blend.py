@@ -44,7 +44,7 @@ class Witnesses:
         self._profiles.describe(channel, profile)
 
     def learn(self, lesson: Lesson) -> None:
-        items, *labels = lesson
+        items, labels = lesson.items, lesson[1:]
         terms, habits = _together([self._scored.get(id(item)) or _parts(item) for item in items])
         self._words.learn(terms, *labels)
         self._centres.learn(vectors_of(items), *labels)

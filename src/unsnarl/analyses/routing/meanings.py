@@ -78,6 +78,5 @@ class Centres:
             covariance = self._products / count - np.outer(self.mean, self.mean)
             # With few messages, most of the covariance is noise, and a sphere is a better guess.
             trust = count / (count + width)
-            self._precision = np.linalg.inv(
-                trust * covariance + (1.5 - trust) / width * np.eye(width)
-            )
+            shrunk = trust * covariance + (1.5 - trust) / width * np.eye(width)
+            self._precision[:] = np.linalg.inv(shrunk)

@@ -48,7 +48,7 @@ class _Trial(NamedTuple):
 
 def train(job: Job[Workspace]) -> Trained:
     recipe, random = job.settings(Recipe), np.random.default_rng(0)
-    sizes = np.resize(_SIZES, 1 if job.base else recipe.trials)
+    sizes = np.resize(_SIZES, 1 if job.base else recipe.trials).tolist()
     trials = [
         _play(channels, job.encoder, recipe, random)
         for workspace in job.data
@@ -138,7 +138,7 @@ def _fit_linear(trials: list[_Trial]) -> Doubles:
             total += cost
             gradient += [by_kind.sum(axis=0), (by_kind * judge.length_of(evidence)).sum(axis=0)]
         return (
-            total + _FRESH_PRIOR * weights @ weights / 2,
+            total + float(_FRESH_PRIOR * weights @ weights / 2),
             gradient.ravel() + _FRESH_PRIOR * weights,
         )
 
@@ -168,7 +168,8 @@ def _fit_network(
         scores[:, :-1] += (hidden @ second).reshape(-1, FINALISTS)
         errors = _cross_entropy(scores, truth[cases])[1][:, :-1].reshape(-1, 1).astype(np.float32)
         by_first = ((rows * errors).T @ (hidden > 0).astype(np.float32)) * second
-        return np.vstack([by_first, errors[:, 0] @ hidden]) / len(cases)
+        slopes: np.ndarray = np.vstack([by_first, errors[:, 0] @ hidden]) / len(cases)
+        return slopes
 
     if base:
         start = np.vstack(

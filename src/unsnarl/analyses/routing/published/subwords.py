@@ -52,7 +52,7 @@ class SubwordVectors:
         return sums
 
     def _shares(self, words: list[str]) -> Doubles:
-        return np.array([self._counts[word] for word in words]) / self._tokens
+        return np.array([self._counts[word] / self._tokens for word in words])
 
     def _train(self, texts: Sequence[Sequence[str]]) -> None:
         words, tokens, rows = _numbered(texts)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.reading import read
     from unsnarl.api.routing import route, router
+    from unsnarl.api.segmenting import Segmenter, chapters, segment
     from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
@@ -17,23 +18,38 @@ if TYPE_CHECKING:
     from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt, Route, Stance
+    from unsnarl.types import (
+        Analyzed,
+        Chapter,
+        Link,
+        Message,
+        Receipt,
+        Route,
+        Segment,
+        Stance,
+        Topic,
+    )
 
 __all__ = [
     "Analyzed",
     "Channel",
+    "Chapter",
     "Link",
     "Message",
     "Plan",
     "Receipt",
     "Route",
     "Router",
+    "Segment",
+    "Segmenter",
     "Stance",
+    "Topic",
     "UnsnarlError",
     "analyze",
     "arguments",
     "bundled_models",
     "channel_health",
+    "chapters",
     "conversations",
     "demo",
     "evaluate",
@@ -41,6 +57,7 @@ __all__ = [
     "read",
     "route",
     "router",
+    "segment",
     "stance",
     "threads",
     "train",
@@ -56,13 +73,24 @@ _HOMES = {
     "api.reading": ("read",),
     "api.routing": ("route", "router"),
     "api.stance": ("stance",),
+    "api.segmenting": ("Segmenter", "chapters", "segment"),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
     "insights": ("arguments", "conversations", "questions"),
     "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt", "Route", "Stance"),
+    "types": (
+        "Analyzed",
+        "Chapter",
+        "Link",
+        "Message",
+        "Receipt",
+        "Route",
+        "Segment",
+        "Stance",
+        "Topic",
+    ),
 }
 
 

@@ -1,12 +1,13 @@
 """Writing results to a path, in the format that its extension names."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 from unsnarl.errors import OutputError, UsageError
+from unsnarl.formats.export_tokens import strip_tokens
 from unsnarl.formats.writers import (
     convokit,
     delimited,
@@ -19,6 +20,7 @@ from unsnarl.formats.writers import (
 )
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
 from unsnarl.formats.writers.tokens import without_tokens
+from unsnarl.text.sizes import UNLIMITED, Limits
 from unsnarl.types import Analyzed, Link, Receipt
 
 Per = Literal["message", "conversation"]
@@ -38,10 +40,15 @@ _FORMATS = {
 _HOLD_CONVERSATIONS = ("JSON Lines", "Markdown", "HTML")
 
 
-def check(path: str | Path, per: Per = "message") -> None:
+def check(path: str | Path, per: Per = "message", limits: Limits = UNLIMITED) -> None:
     """Raise now what `write` would raise later, so that no work is wasted on a bad path."""
     if per not in ("message", "conversation"):
         raise UsageError(f"--per is message or conversation, not {per!r}.")
+    if limits and (per != "conversation" or Path(path).suffix.lower() == ".html"):
+        raise UsageError(
+            "A size cuts conversations into chunks. Give --per conversation too, and -o with a "
+            ".jsonl or .md file."
+        )
     if str(path) == STANDARD_OUTPUT:
         return
     path = Path(path)
@@ -65,21 +72,22 @@ def write(
     per: Per = "message",
     receipt: Receipt | None = None,
     flush: bool = False,
+    limits: Limits = UNLIMITED,
 ) -> None:
     """Write results to a file or a corpus folder, or as JSON Lines to standard output (`-`).
 
     Nothing at `path` changes until the last result is written. `receipt` is shown in the HTML
     report, and `flush` sends each line to standard output as soon as it is ready.
     """
-    check(path, per)
+    check(path, per, limits)
     results = without_tokens(results)
     if str(path) == STANDARD_OUTPUT:
-        _print(_json_lines(results, per), flush)
+        _print(_json_lines(results, per, limits), flush)
         return
     match name := _format(Path(path)):
         case "JSON Lines":
             with atomic_file(path) as file:
-                file.writelines(_json_lines(results, per))
+                file.writelines(_json_lines(results, per, limits))
         case "CSV" | "TSV":
             with atomic_text(path) as text:
                 delimited.write(results, text, "," if name == "CSV" else "\t")
@@ -93,7 +101,7 @@ def write(
                 convokit.check(Path(path))
         case "Markdown":
             with atomic_text(path) as text:
-                markdown.write(_conversations(results), text)
+                markdown.write(_conversations(results, limits, markdown.render), text)
         case "HTML":
             from unsnarl.report import render
 
@@ -116,6 +124,19 @@ def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:
         raise UsageError(f"These results cannot be written as {name}. Name a .jsonl or .csv file.")
 
 
+def write_text(pieces: Iterable[str], path: str | Path) -> None:
+    """Like `write`, for plain text. On standard output, each piece is sent when it is ready."""
+    write_lines((strip_tokens(piece).encode(errors="replace") for piece in pieces), path)
+
+
+def write_lines(lines: Iterable[bytes], path: str | Path) -> None:
+    if str(path) == STANDARD_OUTPUT:
+        _print(lines, flush=True)
+    else:
+        with atomic_file(path) as file:
+            file.writelines(lines)
+
+
 def _format(path: Path) -> str:
     name = _FORMATS.get(path.suffix.lower())
     if name is None:
@@ -126,14 +147,23 @@ def _format(path: Path) -> str:
     return name
 
 
-def _json_lines(results: Iterable[Analyzed], per: Per) -> Iterable[bytes]:
-    return jsonl.lines(results) if per == "message" else documents.lines(_conversations(results))
+def _json_lines(results: Iterable[Analyzed], per: Per, limits: Limits) -> Iterable[bytes]:
+    if per == "message":
+        return jsonl.lines(results)
+    return documents.lines(_conversations(results, limits, documents.text))
 
 
-def _conversations(results: Iterable[Analyzed]) -> Iterable[documents.Conversation]:
+def _conversations(
+    results: Iterable[Analyzed], limits: Limits, render: Callable[[documents.Conversation], str]
+) -> Iterable[documents.Conversation]:
     from unsnarl.insights import conversations
 
-    return conversations(_linked(results))
+    whole = conversations(_linked(results))
+    if not limits:
+        return whole
+    from unsnarl.insights.chunks import chunks
+
+    return chunks(whole, limits, render)
 
 
 def _linked(results: Iterable[Analyzed]) -> Iterator[Analyzed]:

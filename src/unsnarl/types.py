@@ -96,6 +96,38 @@ class Stance(Annotation, frozen=True):
     stance_scores: dict[str, float] | None
 
 
+class Topic(Annotation, frozen=True):
+    """Which stretch of its conversation a message is in."""
+
+    #: The segment, named by the id of its first message.
+    segment: str
+    #: The strength of the case that a new segment begins here, from 0 to 1.
+    segment_score: float
+
+
+class Segment(msgspec.Struct, frozen=True):
+    """A stretch of a text: `text` is all of it from `start` to `end`."""
+
+    start: int
+    end: int
+    title: str
+    #: The strength of the case for cutting at `start`, from 0 to 1.
+    score: float
+    text: str
+
+
+class Chapter(msgspec.Struct, frozen=True):
+    """A stretch of a recording, from `start` to `end` in seconds."""
+
+    start: float
+    end: float
+    title: str
+    score: float
+    text: str
+    #: The name of its file of captions.
+    recording: str | None
+
+
 _A = TypeVar("_A", bound=Annotation)
 
 

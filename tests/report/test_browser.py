@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from unsnarl.report import render
-from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route, Stance
+from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route, Stance, Topic
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
@@ -183,3 +183,15 @@ def test_a_dispute_opens_as_an_argument_tree(open_report):
     in_tree_order = [rows[number][2] for number in (0, 1, 3, 4, 2, 5)]
     expect(page.locator(".argument[open] .edge")).to_contain_text(in_tree_order)
     expect(page.locator(".message:has-text('Confirmed answer')")).to_contain_text("ntfs-3g")
+
+
+def test_the_topics_of_a_conversation_are_listed_and_marked(open_report):
+    texts = ["How do I mount an NTFS drive?", "use ntfs-3g", "Now the printer driver crashes"]
+    link, topics = Link("0", "0", 1, 1, "recorded"), [Topic(id, 0.5) for id in "002"]
+    page = open_report(
+        Analyzed(Message(id=str(n), text=text), (link, topics[n])) for n, text in enumerate(texts)
+    )
+    visit(page, "conversations")
+    expect(page.locator("h3.topic")).to_have_text(["Mount an NTFS drive", "Printer driver crashes"])
+    page.locator(".topics a").last.click()
+    expect(page.locator(".sought")).to_contain_text(texts[2])

@@ -27,6 +27,8 @@ class AnalysisOptions(Options, total=False):
     encoder: str | None
     #: Decide each message as it arrives, with no look-ahead.
     live: bool
+    #: Above 1, long conversations are cut into more topics; below it, into fewer.
+    granularity: float | str | None
     #: Filled in with the account of the run.
     receipt: Receipt | None
 

@@ -35,6 +35,7 @@ def evaluate(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -47,7 +48,7 @@ def evaluate(
     The result maps each data set found to its metrics, in percent.
     """
     plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     source.receipt.models.update(plan.describe())
     return _scores(task, _workshop(task).test_sets(source), plan)
 
@@ -59,6 +60,7 @@ def train(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -77,7 +79,7 @@ def train(
     settings = dict(config if isinstance(config, Mapping) else _read_yaml(config))
     from_scratch = settings.pop("from_scratch", False) or method_name != registry.DEFAULT_METHOD
     check_destination(folder)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     lesson = workshop.lesson(source)
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, collect, learning, routing, stance
+from unsnarl.cli import chat, collect, learning, routing, segment, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -20,6 +20,7 @@ app = App(
 _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
+    segment.segment,
     routing.route,
     stance.stance,
     chat.convert,

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsnarl.cli.display import say, show_receipt, with_progress
-from unsnarl.cli.options import Inputs, Live, Models, Output, Per, Privacy, Reading
+from unsnarl.cli.options import Inputs, Live, Models, Output, Per, Privacy, Reading, Sizes
 from unsnarl.errors import UsageError
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 REPORT = "unsnarl-report.html"
 _READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
+_SIZES = Sizes()
 
 
 def analyze(
@@ -22,15 +24,15 @@ def analyze(
     *,
     output: Output = REPORT,
     per: Per = "message",
+    sizes: Sizes = _SIZES,
     privacy: Privacy = _PRIVACY,
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
 ) -> None:
     """Run every analysis on an export, and write a report."""
-    run_analyses(
-        None, inputs, output, per, live, privacy.options() | reading.options() | models.options()
-    )
+    options = privacy.options() | reading.options() | models.options()
+    run_analyses(None, inputs, output, per, live, options, sizes)
 
 
 def threads(
@@ -81,32 +83,38 @@ def run_analyses(
     per: Per,
     live: bool,
     options: dict[str, Any],
+    sizes: Sizes = _SIZES,
 ) -> None:
     from unsnarl.api import analysis
+    from unsnarl.text.sizes import Limits
     from unsnarl.types import Receipt
 
     check_output(inputs, output, per)
-    receipt = Receipt()
+    limits, receipt = Limits(**asdict(sizes)), Receipt()
     results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
-    write_results(results, output, per, receipt, flush=live)
+    write_results(results, output, per, receipt, flush=live, limits=limits)
 
 
 def check_output(inputs: list[str], output: str, per: Per) -> None:
     from unsnarl.output import check
 
     check(output, per)
+    check_apart(inputs, output)
+
+
+def check_apart(inputs: list[str], output: str) -> None:
     if Path(output).exists() and any(Path(i).exists() and Path(i).samefile(output) for i in inputs):
         raise UsageError(f"{output} is one of the inputs. Write to another file.")
 
 
 def write_results(
-    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", flush: bool = False
+    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", **how: Any
 ) -> None:
     from unsnarl.output import write
 
     if output != "-" or not sys.stdout.isatty():
         results = with_progress(results, receipt)
-    write(results, output, per=per, receipt=receipt, flush=flush)
+    write(results, output, per=per, receipt=receipt, **how)
     show_receipt(receipt)
     if output != "-":
         say(f"Wrote    {output}")

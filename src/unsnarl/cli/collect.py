@@ -6,11 +6,13 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter, validators
 
 from unsnarl.cli import chat
+from unsnarl.cli.articles import articles
 from unsnarl.cli.display import say
 from unsnarl.cli.options import Output
 from unsnarl.errors import InputError
 
-collect = App(name="collect", help="Fetch chat from a platform's API.")
+collect = App(name="collect", help="Fetch chat from a platform's API, or articles to train on.")
+collect.command(articles)
 
 
 @collect.command

@@ -9,7 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Reading
+from unsnarl.cli.options import Live, Models, Reading, Unit
 
 Task = Annotated[
     str, Parameter(help="The analysis: normalize, threads, segments, stance or routing.")
@@ -33,6 +33,7 @@ def train(
     config: Annotated[Path | None, Parameter(help="A YAML file of settings.")] = None,
     split: Split = None,
     label: Label = None,
+    unit: Unit = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
 ) -> None:
@@ -45,7 +46,15 @@ def train(
     receipt = Receipt()
     options = reading.options() | models.options()
     training = learning.train(
-        task, data, output, config=config, split=split, label=label, receipt=receipt, **options
+        task,
+        data,
+        output,
+        config=config,
+        split=split,
+        label=label,
+        unit=unit,
+        receipt=receipt,
+        **options,
     )
     show_receipt(receipt)
     suffix = ", after" if training.before else ""
@@ -64,6 +73,7 @@ def evaluate(
     as_json: AsJson = False,
     split: Split = None,
     label: Label = None,
+    unit: Unit = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
@@ -75,7 +85,7 @@ def evaluate(
     receipt = Receipt()
     options = reading.options() | models.options()
     scores = learning.evaluate(
-        task, data, split=split, label=label, live=live, receipt=receipt, **options
+        task, data, split=split, label=label, unit=unit, live=live, receipt=receipt, **options
     )
     show_receipt(receipt)
     if as_json:

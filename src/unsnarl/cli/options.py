@@ -32,6 +32,10 @@ Per = Annotated[
     Literal["message", "conversation"],
     Parameter(help="Write one record for each message or conversation.", group=_WRITING),
 ]
+Unit = Annotated[
+    Literal["paragraph", "section", "topic"] | None,
+    Parameter(help="What a segment is. By default, a paragraph in text and a topic in talk."),
+]
 Live = Annotated[
     bool, Parameter(help="Decide each message as it arrives, with no look-ahead.", group=_MODELS)
 ]
@@ -85,6 +89,19 @@ class Models:
 
     def options(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@Parameter(name="*", group=_WRITING)
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    max_size: int | None = None
+    """No segment or chunk is larger than this."""
+    min_size: int | None = None
+    """Nor smaller than this, where that is possible."""
+    size_unit: Literal["characters", "sentences", "tokens"] | None = None
+    """What sizes count; by default, characters."""
+    tokenizer: str | None = None
+    """Count this tokenizer's tokens: a name on the Hugging Face hub, or a tokenizer.json."""
 
 
 @Parameter(name="*", group=_WRITING)

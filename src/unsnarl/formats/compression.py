@@ -1,4 +1,4 @@
-"""Open gzip and zstd data as plain streams, which fail clearly when damaged or cut off."""
+"""Open gzip, xz and zstd data as plain streams, which fail clearly when damaged or cut off."""
 
 import gzip
 import io
@@ -6,6 +6,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import IO, Any
 
 from unsnarl.errors import InputError
@@ -57,6 +58,8 @@ def _blocks(packed: IO[bytes], magic: bytes) -> Iterator[bytes]:
     # Parallel zstd compressors start with a skippable frame.
     if magic == b"\x28\xb5\x2f\xfd" or magic == b"\x50\x2a\x4d\x18":
         return _zstd_blocks(packed)
+    if magic == b"\xfd7zX":
+        return iter(partial(lzma.LZMAFile(packed).read, _BLOCK), b"")
     data = gzip.GzipFile(fileobj=packed) if magic.startswith(b"\x1f\x8b") else packed
     return iter(lambda: data.read(_BLOCK), b"")
 

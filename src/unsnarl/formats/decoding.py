@@ -36,10 +36,14 @@ def as_text(data: IO[bytes], name: str, encoding: str, errors: str = "strict") -
         with io.TextIOWrapper(data, encoding, errors, newline="") as text:
             yield text
     except UnicodeError:
-        raise InputError(
-            f"{name} is not valid {encoding.removesuffix('-sig')} text, or is cut off inside a "
-            "character. Name its encoding with --encoding, such as --encoding cp1252."
-        ) from None
+        raise undecodable(name, encoding) from None
+
+
+def undecodable(name: str, encoding: str) -> InputError:
+    return InputError(
+        f"{name} is not valid {encoding.removesuffix('-sig')} text, or is cut off inside a "
+        "character. Name its encoding with --encoding, such as --encoding cp1252."
+    )
 
 
 def split_lines(text: IO[str], name: str) -> Iterator[str]:

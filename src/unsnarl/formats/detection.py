@@ -14,10 +14,9 @@ _ADVICE = {
     (b"pk\3\4", b"\xd0\xcf\x11\xe0"): "It is an office document. Save it as CSV or text.",
     (
         b"bzh",
-        b"\xfd7zxz",
         b"7z\xbc\xaf",
         b"rar!",
-    ): "Unpack it first: only zip, tar, gzip and zstd are read.",
+    ): "Unpack it first: only zip, tar, gzip, xz and zstd are read.",
     (b"sqlite format",): "It is a database. Export its messages as CSV.",
     (b"%pdf",): "It is a PDF. Export the chat again, as JSON or text.",
 }

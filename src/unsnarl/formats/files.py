@@ -18,7 +18,7 @@ from unsnarl.errors import InputError
 from unsnarl.formats import compression, decoding, json_text, limits
 
 _HEAD = 1 << 17
-_PACKED_SUFFIX = re.compile(r"\.(gz|zst|zstd)$", re.IGNORECASE)
+_PACKED_SUFFIX = re.compile(r"\.(gz|xz|zst|zstd)$", re.IGNORECASE)
 # Word and Excel files are zips too, but not of exports.
 _DOCUMENTS = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".apk", ".jar"}
 

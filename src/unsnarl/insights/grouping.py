@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from unsnarl.insights.horizon import Horizon, Outlasted
-from unsnarl.insights.spool import Row, spooled
+from unsnarl.insights.spool import spooled
 from unsnarl.insights.titles import conversation_title
 from unsnarl.types import Analyzed, Link
 
@@ -36,7 +36,9 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
     """
     with spooled(results) as spool:
         for rows in spool.by_conversation():
-            yield _gather(rows)
+            own = [row.result for row in rows]
+            title = conversation_title([result.message for result in own])
+            yield gathered(own, [row.position for row in rows], title)
 
 
 def select(
@@ -63,17 +65,16 @@ def select(
                 yield result
 
 
-def _gather(rows: list[Row]) -> Conversation:
-    results = [row.result for row in rows]
+def gathered(results: list[Analyzed], positions: list[int], title: str) -> Conversation:
     messages = [result.message for result in results]
     times = [message.time for message in messages if message.time]
     return Conversation(
         id=results[0].get(Link).thread,
         channel=messages[0].channel,
-        title=conversation_title(messages),
+        title=title,
         messages=results,
         people=list(dict.fromkeys(message.author for message in messages if message.author)),
         start=min(times, default=None),
         end=max(times, default=None),
-        positions=[row.position for row in rows],
+        positions=positions,
     )

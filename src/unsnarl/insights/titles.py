@@ -4,7 +4,7 @@ A title depends on nothing outside the conversation, so it is the same in every 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -12,7 +12,8 @@ from unsnarl.insights.cues import GREETING
 from unsnarl.insights.lexicon import stems
 from unsnarl.insights.phrases import SEPARATOR, key_phrases
 from unsnarl.insights.prose import GAP, name_words, prose, split_address
-from unsnarl.types import Message
+from unsnarl.text.layout import Piece
+from unsnarl.types import Analyzed, Message, Topic
 
 MAX_LENGTH = 64
 UNTITLED = "(no text)"
@@ -28,6 +29,8 @@ _WORD = re.compile(
 #: "psa:", "Question:", or the name of someone who never replied.
 _LABEL = re.compile(r"^[^\s:]{1,32}: ")
 _HELLO = re.compile(rf"^{GREETING.pattern}(?: \w+)?[,.!]+ (?=\w)", re.IGNORECASE)
+_HEADING = re.compile(r"#{1,6}\s+(.*?)[ #]*|(.+)\n\s*[=-]+")
+_LONGEST_HEADING = 300
 _MESSAGE_ID = re.compile(r"\S*[\d$:/]\S*")
 
 
@@ -71,6 +74,34 @@ def conversation_title(messages: Sequence[Message]) -> str:
     spoken = [first, *(message for message in messages[1:_ECHOES] if not message.bot)]
     texts = (message.text or " ".join(message.attachments) for message in spoken)
     return title(texts, {message.author for message in messages if message.author})
+
+
+def topic_titles(conversation: Sequence[Analyzed]) -> dict[int, str]:
+    """Where each topic of a conversation begins, with its title. Empty if there is only one."""
+    topics = defaultdict[str, list[int]](list)
+    for at, result in enumerate(conversation):
+        for topic in result.annotations:
+            if isinstance(topic, Topic) and not result.message.system:
+                topics[topic.segment].append(at)
+    if len(topics) < 2:
+        return {}
+    people = {result.message.author for result in conversation if result.message.author}
+    return {
+        places[0]: title((conversation[at].message.text for at in places), people)
+        for places in topics.values()
+    }
+
+
+def passage_title(text: str, pieces: Sequence[Piece]) -> str:
+    """The heading that a stretch of a text opens with, or else its key phrases."""
+    start, stop, _, spoken, _ = pieces[0]
+    if spoken is None and (
+        heading := _HEADING.fullmatch(text[start:stop][:_LONGEST_HEADING].strip())
+    ):
+        return _shortened(heading[1] or heading[2])
+    said = [piece for piece in pieces[:_ECHOES] if piece.prose is not None]
+    people = {piece.speaker for piece in said if piece.speaker}
+    return title((text[piece.prose : piece.stop] for piece in said or pieces), people)
 
 
 def _excerpt(own_words: str, names: set[str]) -> str:

@@ -15,6 +15,7 @@ from msgspec.structs import asdict
 from unsnarl.insights import Argument, Ledger, arguments
 from unsnarl.insights.channels import ChannelSurvey
 from unsnarl.insights.sides import side_of
+from unsnarl.insights.titles import topic_titles
 from unsnarl.types import Analyzed, Link, Receipt, Stance
 
 MAX_MESSAGES = 250_000
@@ -133,11 +134,14 @@ def _entry(argument: Argument, max_messages: int) -> _Entry:
         reply.message.id: {"confirms": (places[question.message.id], by_asker)}
         for question, _, reply, by_asker in argument.confirmations
     }
+    topics = topic_titles(conversation.messages)
     rows: list[_Row] = []
     characters = 0
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
         row.more.update(confirms.get(row.id, {}))
+        if len(rows) in topics:
+            row.more["topic"] = topics[len(rows)]
         if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
             break
         rows.append(row)

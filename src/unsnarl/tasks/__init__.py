@@ -34,6 +34,8 @@ class Source:
     label: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     receipt: Receipt = field(default_factory=Receipt)
+    #: What the labels mark, for a task that finds several kinds of thing.
+    unit: str | None = None
 
 
 @dataclass(frozen=True)

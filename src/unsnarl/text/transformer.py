@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 
 from unsnarl.errors import ModelError, needs_extra
 from unsnarl.models import EncoderId
 from unsnarl.text.encoder import Floats, unit_rows
+from unsnarl.text.hub import fetch, load_tokenizer
 from unsnarl.text.tokens import MAX_CHARACTERS, Text
 from unsnarl.text.vector_cache import VectorCache
 
@@ -37,8 +38,7 @@ class TransformerEncoder:
         self.id = EncoderId(
             str(folder.resolve()) if folder.is_dir() else name, checksum.hexdigest()
         )
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
+        self._tokenizer = load_tokenizer(str(tokenizer))
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._cache = VectorCache(self.id.checksum)
 
@@ -76,26 +76,8 @@ class TransformerEncoder:
 
 def _locate(name: str) -> tuple[Path, Path]:
     """The weights and the tokenizer, downloaded if they are on the hub and not yet here."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
-
-    def fetch(file: str) -> Path | None:
-        if Path(name).is_dir():
-            return path if (path := Path(name, file)).is_file() else None
-        # A model that was downloaded once is used from then on without the network.
-        if (cached := try_to_load_from_cache(name, file)) is not None:
-            return Path(cached) if isinstance(cached, str) else None
-        try:
-            return Path(hf_hub_download(name, file))
-        except (EntryNotFoundError, HfHubHTTPError):
-            return None
-
-    try:
-        tokenizer = fetch("config.json") and fetch("tokenizer.json")
-        weights = tokenizer and next(filter(None, map(fetch, _WEIGHTS)), None)
-    except (ValueError, OSError) as error:
-        raise ModelError(f"{name} is neither a folder nor a model on the hub: {error}") from error
+    tokenizer = fetch(name, "config.json") and fetch(name, "tokenizer.json")
+    weights = tokenizer and next(filter(None, (fetch(name, file) for file in _WEIGHTS)), None)
     if not (tokenizer and weights):
         raise ModelError(
             f"Cannot get the encoder {name}. Check the name and the connection, or give a folder "

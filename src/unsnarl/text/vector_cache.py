@@ -14,13 +14,15 @@ from unsnarl.errors import OutputError
 from unsnarl.text.encoder import Floats
 
 
+def cache_folder(kind: str) -> Path:
+    return Path(os.environ.get("UNSNARL_CACHE") or user_cache_path("unsnarl"), kind)
+
+
 class VectorCache:
     """One file for each encoder. It holds a hash of each text, never the text."""
 
     def __init__(self, checksum: str) -> None:
-        self._folder = Path(
-            os.environ.get("UNSNARL_CACHE") or user_cache_path("unsnarl"), "vectors"
-        )
+        self._folder = cache_folder("vectors")
         self._path = self._folder / f"{checksum[:32]}.sqlite"
 
     def vectors(self, texts: Sequence[str], encode: Callable[[list[str]], Floats]) -> Floats:

@@ -39,9 +39,13 @@ def lines(conversations: Iterable[Conversation]) -> Iterator[bytes]:
             "end": conversation.end,
             "url": messages[0].url,
             "message_ids": [message.id for message in messages],
-            "text": "\n".join(map(_turn, messages)),
+            "text": text(conversation),
         }
         yield to_json(document) + b"\n"
+
+
+def text(conversation: Conversation) -> str:
+    return "\n".join(_turn(result.message) for result in conversation.messages)
 
 
 def _turn(message: Message) -> str:

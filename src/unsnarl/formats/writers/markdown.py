@@ -28,12 +28,24 @@ _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 
 def write(conversations: Iterable[Conversation], file: TextIO) -> None:
     for conversation in conversations:
-        file.writelines(f"{well_formed(block)}\n\n" for block in _blocks(conversation))
+        file.write(render(conversation))
+
+
+def render(conversation: Conversation) -> str:
+    return "".join(f"{well_formed(block)}\n\n" for block in _blocks(conversation))
+
+
+def heading(text: str) -> str:
+    return "# " + _inline(text).replace("#", r"\#")
+
+
+def plain_lines(text: str) -> Iterator[str]:
+    return map(_prose, text.splitlines())
 
 
 def _blocks(conversation: Conversation) -> Iterator[str]:
     messages = [result.message for result in conversation.messages]
-    yield "# " + _inline(conversation.title or conversation.id).replace("#", r"\#")
+    yield heading(conversation.title or conversation.id)
     facts = {
         "Channel": conversation.channel or "",
         "People": ", ".join(conversation.people),

@@ -61,6 +61,16 @@ export function conversationItem(conversation, pattern, addressOf = messageAddre
   return el("li", {}, link);
 }
 
+/** A table of contents, for a conversation that changes its topic. */
+function topicList(messages) {
+  const link = ({ position, topic }) =>
+    el("li", {}, el("a", { href: changed({ at: position }) }, isolated(topic)));
+  const links = messages.filter(({ topic }) => topic).map(link);
+  const summary = el("summary", {}, `${counted(links.length, "topic")}, inferred`);
+  const list = el("ol", {}, links);
+  return links.length ? [el("details.topics", { open: links.length <= 8 }, summary, list)] : [];
+}
+
 function reader(message, pattern, showsTree) {
   const { title, channel, messages, start, end } = message.conversation;
   const people = new Set(messages.map(({ author }) => author).filter(({ name }) => name !== null));
@@ -81,6 +91,7 @@ function reader(message, pattern, showsTree) {
       ),
     ),
     argumentTree(message.conversation, showsTree) ?? "",
+    ...topicList(messages),
     ...longList("ol.messages", messages, draw, 200, messages.indexOf(message)),
   ];
 }

@@ -101,6 +101,7 @@ export function fullMessage(message, previous, pattern) {
   return el(
     "li",
     {},
+    message.topic && el("h3.topic", {}, isolated(highlighted(message.topic, pattern))),
     dayBreak(message, previous),
     el(
       "article.message",

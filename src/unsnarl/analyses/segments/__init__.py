@@ -1,0 +1,1 @@
+"""Where a new paragraph, section or topic begins."""

@@ -1,0 +1,1 @@
+"""The published tagger over frozen sentence vectors, and its three baselines."""

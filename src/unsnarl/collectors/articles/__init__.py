@@ -1,0 +1,1 @@
+"""Builds a corpus of labelled sentences from articles in HTML or Markdown."""

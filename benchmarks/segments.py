@@ -32,8 +32,7 @@ from unsnarl.tasks.threads.corpora import find_corpora
 
 METRICS = ["Pk", "WD", "F1"]
 OTHERS = ["ru_tech", "en_news", "en_gum", "ru_tech_sections", "en_wiki300", "en_choi", "dlg_icsi"]
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 #: A transformer chunker is slow, so it is compared on a set's first so many sentences.
 SAMPLE = 600
 
@@ -103,7 +102,7 @@ def speed(scratch: Path) -> None:
         rate = measure(documents, scratch)["rate"]
         return [name, rate, yardstick, rate / yardstick]
 
-    names = ["en_wiki_paragraphs", "en_wiki_sections", "dlg_dialseg711"]
+    names = ["en_wiki_paragraphs", "dlg_dialseg711"]
     table(["Test set", "Sentences a second", "Yardstick", "Times the yardstick"], map(row, names))
 
     with find_corpora(DATA / "threads") as found:
@@ -141,7 +140,7 @@ def chonkie(_scratch: Path) -> None:
         documents = test_set(name)
         sizes = list(accumulate(len(document.labels) for document in documents))
         documents = documents[: bisect_right(sizes, SAMPLE) + 1]
-        encoder = SentenceTransformerEmbeddings(MULTILINGUAL if "ru_" in name else ENGLISH)
+        encoder = SentenceTransformerEmbeddings(TEACHER)
         theirs, ours = SemanticChunker(encoder), unsnarl.Segmenter(unit=PUBLIC[name][0])
         splitters = {
             "chonkie": lambda text: [chunk.text for chunk in theirs.chunk(text)],
@@ -155,7 +154,7 @@ def chonkie(_scratch: Path) -> None:
             scores = metrics.score([document.labels for document in documents], found)
             yield [name, tool, *map(scores.get, METRICS), round(rate)]
 
-    names = ("en_wiki_paragraphs", "en_wiki_sections", "ru_blog", "dlg_dialseg711")
+    names = ("en_wiki_paragraphs", "en_wiki_sections", "dlg_dialseg711")
     table(
         ["Sample of", "Tool", *METRICS, "Sentences a second"], (r for n in names for r in rows(n))
     )

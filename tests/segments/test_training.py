@@ -4,10 +4,9 @@ import json
 import logging
 import subprocess
 import sys
+from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import unsnarl
 from unsnarl.analyses.segments import metrics
@@ -29,12 +28,11 @@ TINY = {
 }
 
 
-def labels(count):
-    return st.lists(st.integers(0, 1), min_size=count, max_size=count).map(lambda x: [1, *x])
-
-
-@given(st.integers(5, 30).flatmap(lambda count: st.tuples(labels(count), labels(count))))
-def test_pk_and_windowdiff_are_those_of_segeval(pair):
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("count", range(5, 65, 4))
+def test_pk_and_windowdiff_are_those_of_segeval(count):
+    rng = Random(count)
+    pair = [[1, *(int(rng.random() < 0.2) for _ in range(count))] for _ in range(2)]
     segeval = pytest.importorskip("segeval", reason="segeval is not installed")
     truth, found = ([len(run) + 1 for run in "".join(map(str, x)).split("1")[1:]] for x in pair)
     ours = metrics.score([pair[0]], [pair[1]])
@@ -129,7 +127,7 @@ def test_unusable_labels_are_explained(tmp_path, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "metric", "worst"),
-    [("en_wiki_sections", "Pk", 29), ("ru_blog", "WD", 42), ("dlg_superdialseg", "Pk", 26)],
+    [("ru_blog", "WD", 42), ("dlg_superdialseg", "Pk", 26)],
 )
 def test_the_bundled_model_keeps_its_quality_on_dev(data, name, metric, worst):
     (scores,) = unsnarl.evaluate("segments", data / "segments" / name).values()

@@ -36,7 +36,7 @@ def repeated(sample, times, **fields):
 
 @each_mode
 def test_batch_size_changes_nothing(sample, options):
-    plan = Plan(**options)
+    plan = Plan(["threads"], **options)
     whole = links(plan.pipeline().run(sample, len(sample)))
     for size in (1, 7, 100):
         assert_same(links(plan.pipeline().run(sample, size)), whole)
@@ -62,7 +62,7 @@ def test_live_answers_each_message_at_once(sample):
 def test_a_long_stream_is_answered_with_bounded_delay_and_as_if_it_were_new(sample):
     """The ring of rows is overwritten on the way, which must leave no trace."""
     filler = repeated(sample, ROWS // len(sample) + 1, channel="filler")
-    pipeline = Plan().pipeline()
+    pipeline = Plan(["threads"]).pipeline()
     results = []
     for first in range(0, len(filler), 1000):
         results += pipeline.feed(filler[first : first + 1000])
@@ -72,7 +72,7 @@ def test_a_long_stream_is_answered_with_bounded_delay_and_as_if_it_were_new(samp
 
 
 def test_a_flood_of_system_rows_does_not_hold_results_back():
-    pipeline = Plan().pipeline()
+    pipeline = Plan(["threads"]).pipeline()
     joins = [Message(id=f"j{n}", text="joined", system=True) for n in range(3 * PATIENCE)]
     assert len(pipeline.feed([Message(id="0", text="hi"), *joins])) > PATIENCE
 

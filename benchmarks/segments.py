@@ -154,7 +154,7 @@ def chonkie(_scratch: Path) -> None:
             scores = metrics.score([document.labels for document in documents], found)
             yield [name, tool, *map(scores.get, METRICS), round(rate)]
 
-    names = ("en_wiki_paragraphs", "en_wiki_sections", "dlg_dialseg711")
+    names = ("en_wiki_paragraphs", "en_wiki_sections")
     table(
         ["Sample of", "Tool", *METRICS, "Sentences a second"], (r for n in names for r in rows(n))
     )

@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -154,7 +155,11 @@ def test_a_terminal_shows_progress(tmp_path):
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     subprocess.run([*UNSNARL, "demo"], stderr=terminal, cwd=tmp_path, env=environment, check=True)
-    assert b"Working" in os.read(screen, 100_000)
+    shown = b""
+    # One read gives only a few frames, and a slow start draws many.
+    while select.select([screen], [], [], 0.1)[0]:
+        shown += os.read(screen, 100_000)
+    assert b"Working" in shown
 
 
 def test_help_loads_nothing_heavy():

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
     from unsnarl.api.routing import route, router
+    from unsnarl.api.segmenting import Segmenter, chapters, segment
     from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
@@ -18,11 +19,23 @@ if TYPE_CHECKING:
     from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Normalized, Receipt, Route, Stance
+    from unsnarl.types import (
+        Analyzed,
+        Chapter,
+        Link,
+        Message,
+        Normalized,
+        Receipt,
+        Route,
+        Segment,
+        Stance,
+        Topic,
+    )
 
 __all__ = [
     "Analyzed",
     "Channel",
+    "Chapter",
     "Link",
     "Message",
     "Normalized",
@@ -30,12 +43,16 @@ __all__ = [
     "Receipt",
     "Route",
     "Router",
+    "Segment",
+    "Segmenter",
     "Stance",
+    "Topic",
     "UnsnarlError",
     "analyze",
     "arguments",
     "bundled_models",
     "channel_health",
+    "chapters",
     "conversations",
     "demo",
     "evaluate",
@@ -45,6 +62,7 @@ __all__ = [
     "read",
     "route",
     "router",
+    "segment",
     "stance",
     "threads",
     "train",
@@ -60,6 +78,7 @@ _HOMES = {
     "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
     "api.routing": ("route", "router"),
+    "api.segmenting": ("Segmenter", "chapters", "segment"),
     "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
@@ -67,7 +86,18 @@ _HOMES = {
     "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Normalized", "Receipt", "Route", "Stance"),
+    "types": (
+        "Analyzed",
+        "Chapter",
+        "Link",
+        "Message",
+        "Normalized",
+        "Receipt",
+        "Route",
+        "Segment",
+        "Stance",
+        "Topic",
+    ),
 }
 
 

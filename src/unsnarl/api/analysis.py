@@ -35,6 +35,8 @@ class AnalysisOptions(Options, total=False):
     dictionary: PathLike | Sequence[PathLike] | Mapping[str, str]
     #: With the method `jin`: use no outside pairs.
     constrained: bool
+    #: Above 1, long conversations are cut into more topics; below it, into fewer.
+    granularity: float | str | None
     #: Filled in with the account of the run.
     receipt: Receipt | None
 

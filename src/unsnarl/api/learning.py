@@ -35,6 +35,7 @@ def evaluate(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -48,7 +49,7 @@ def evaluate(
     """
     own = _take_own(task, options)
     plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True, **own)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     source.receipt.models.update(plan.describe())
     sets = _workshop(task).test_sets(source)
     for seen in sets.keys() & plan.steps[task].setup.model.manifest.data.keys():
@@ -63,6 +64,7 @@ def train(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -82,7 +84,7 @@ def train(
     settings |= _take_own(task, options)
     from_scratch = settings.pop("from_scratch", False) or method_name != registry.DEFAULT_METHOD
     check_destination(folder)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     lesson = workshop.lesson(source)
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):

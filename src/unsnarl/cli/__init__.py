@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, collect, learning, normalize, routing, stance
+from unsnarl.cli import chat, collect, learning, normalize, routing, segment, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -22,6 +22,7 @@ _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
     normalize.normalize,
+    segment.segment,
     routing.route,
     stance.stance,
     chat.convert,

@@ -2,18 +2,31 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsnarl.cli.display import say, show_receipt, with_progress
-from unsnarl.cli.options import Inputs, Lang, Live, Models, Output, Per, Privacy, Reading, Spelling
+from unsnarl.cli.options import (
+    Inputs,
+    Lang,
+    Live,
+    Models,
+    Output,
+    Per,
+    Privacy,
+    Reading,
+    Sizes,
+    Spelling,
+)
 from unsnarl.errors import UsageError
 
 if TYPE_CHECKING:
     from unsnarl.types import Analyzed, Receipt
 
 REPORT = "unsnarl-report.html"
-_READING, _MODELS, _PRIVACY, _SPELLING = Reading(), Models(), Privacy(), Spelling()
+_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
+_SIZES, _SPELLING = Sizes(), Spelling()
 
 
 def analyze(
@@ -22,6 +35,7 @@ def analyze(
     *,
     output: Output = REPORT,
     per: Per = "message",
+    sizes: Sizes = _SIZES,
     privacy: Privacy = _PRIVACY,
     reading: Reading = _READING,
     models: Models = _MODELS,
@@ -31,7 +45,7 @@ def analyze(
 ) -> None:
     """Run every analysis on an export, and write a report."""
     options = privacy.options() | reading.options() | models.options() | spelling.options()
-    run_analyses(None, inputs, output, per, live, options | {"lang": lang})
+    run_analyses(None, inputs, output, per, live, options | {"lang": lang}, sizes)
 
 
 def threads(
@@ -82,14 +96,16 @@ def run_analyses(
     per: Per,
     live: bool,
     options: dict[str, Any],
+    sizes: Sizes = _SIZES,
 ) -> None:
     from unsnarl.api import analysis
+    from unsnarl.text.sizes import Limits
     from unsnarl.types import Receipt
 
     check_output(inputs, output, per)
-    receipt = Receipt()
+    limits, receipt = Limits(**asdict(sizes)), Receipt()
     results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
-    write_results(results, output, per, receipt, flush=live)
+    write_results(results, output, per, receipt, flush=live, limits=limits)
 
 
 def check_output(inputs: list[str], output: str, per: Per | None) -> None:
@@ -103,13 +119,13 @@ def check_output(inputs: list[str], output: str, per: Per | None) -> None:
 
 
 def write_results(
-    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", flush: bool = False
+    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", **how: Any
 ) -> None:
     from unsnarl.output import write
 
     if output != "-" or not sys.stdout.isatty():
         results = with_progress(results, receipt)
-    write(results, output, per=per, receipt=receipt, flush=flush)
+    write(results, output, per=per, receipt=receipt, **how)
     show_receipt(receipt)
     if output != "-":
         say(f"Wrote    {output}")

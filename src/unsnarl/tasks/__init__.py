@@ -43,6 +43,8 @@ class Source:
     label: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     receipt: Receipt = field(default_factory=Receipt)
+    #: What the labels mark, for a task that finds several kinds of thing.
+    unit: str | None = None
 
     def choose(self, corpora: Sequence[_Corpus], preferred: Sequence[str]) -> list[_Corpus]:
         """Those of the split that was asked for, or else of the first preferred one there is."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from unsnarl.api.analysis import analyze, demo, threads
+    from unsnarl.api.archive import Store
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.reading import read
     from unsnarl.api.writing import write
@@ -20,6 +21,7 @@ __all__ = [
     "Message",
     "Plan",
     "Receipt",
+    "Store",
     "UnsnarlError",
     "analyze",
     "bundled_models",
@@ -36,6 +38,7 @@ __all__ = [
 # Names are imported when first used, so that `unsnarl --help` does not wait for NumPy.
 _HOMES = {
     "api.analysis": ("analyze", "demo", "threads"),
+    "api.archive": ("Store",),
     "api.learning": ("evaluate", "train"),
     "api.reading": ("read",),
     "api.writing": ("write",),

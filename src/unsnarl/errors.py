@@ -20,6 +20,10 @@ class ModelError(UnsnarlError):
     """A model is missing, damaged or does not fit the job."""
 
 
+class StoreError(UnsnarlError):
+    """The store is missing, busy, full, out of reach or from a newer version."""
+
+
 class UsageError(UnsnarlError):
     """An option has a value that makes no sense, or options contradict each other."""
 

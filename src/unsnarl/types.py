@@ -52,7 +52,7 @@ class Link(Annotation, frozen=True):
     parent_score: float
     #: The probability that it is in the right conversation, even if it answers another message.
     thread_score: float
-    parent_source: Literal["recorded", "inferred"]
+    parent_source: Literal["recorded", "inferred", "corrected"]
 
 
 _A = TypeVar("_A", bound=Annotation)

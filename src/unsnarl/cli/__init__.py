@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, learning
+from unsnarl.cli import archive, chat, learning
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -22,6 +22,10 @@ _COMMANDS: list[Callable[..., None]] = [
     chat.threads,
     chat.convert,
     chat.demo,
+    archive.import_,
+    archive.search,
+    archive.export,
+    archive.forget,
     learning.train,
     learning.evaluate,
     learning.models,

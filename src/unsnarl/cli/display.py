@@ -12,9 +12,13 @@ _T = TypeVar("_T")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def printable(text: str) -> str:
+    """Text from the input is shown too, and must not be able to drive the terminal."""
+    return _CONTROL.sub("?", text)
+
+
 def say(text: str) -> None:
-    """Names from the input are shown too, and must not be able to drive the terminal."""
-    print(_CONTROL.sub("?", text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def show_receipt(receipt: "Receipt") -> None:

@@ -77,6 +77,8 @@ class Reading:
         self, options: ReadOptions, receipt: Receipt | None = None, witness: Witness | None = None
     ) -> None:
         self.witness = witness
+        #: If set, it collects deletions, and changes to messages that are not in the input.
+        self.changes: list[Change] | None = None
         self.options = options
         self.receipt = Receipt() if receipt is None else receipt
         #: Channels that an export lists, with or without messages.

@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import decoding, detection, jsonio, limits
-from unsnarl.formats.base import Format, Reading, Record, Witness, listing
+from unsnarl.formats.base import Change, Format, Reading, Record, Witness, listing
 from unsnarl.formats.files import File, list_files, source_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
@@ -29,6 +29,7 @@ def read(
     *,
     plugins: Sequence[Format] = (),
     witness: Witness | None = None,
+    changes: list[Change] | None = None,
 ) -> Iterator[Message]:
     """The messages of some files, folders or zips (`-` is standard input), in time order.
 
@@ -37,7 +38,9 @@ def read(
     """
     formats = _formats([*plugins, *BUILT_IN], options.format)
     sources = [inputs] if isinstance(inputs, str | Path) else inputs
-    return _read(sources, formats, Reading(options, receipt, witness))
+    reading = Reading(options, receipt, witness)
+    reading.changes = changes
+    return _read(sources, formats, reading)
 
 
 def read_records(

@@ -121,7 +121,7 @@ class Spool:
                     "Repeats with other text (the latest edit was kept)", copy.text != best.text
                 )
                 self._db.execute("INSERT INTO dropped VALUES (?)", (row,))
-                if _edited(copy) >= _edited(best):
+                if edit_time(copy) >= edit_time(best):
                     kept[first] = copy
                     self._update(first, copy)
         self._reading.tally("Ids that different messages share (all were kept)", len(kept) > 1)
@@ -135,7 +135,9 @@ class Spool:
         for id, group in groupby(rows, itemgetter(0)):
             changes = [_decode_change(body) for _, body in group]
             targets = self._with_id(id).fetchall()
-            if not targets:
+            if (kept := self._reading.changes) is not None:
+                kept.extend(change for change in changes if change.deleted or not targets)
+            elif not targets:
                 edits = sum(change.text is not None for change in changes)
                 self._reading.leave_out("edit of a message that is not in the export", edits)
             for row, _, body in targets:
@@ -143,7 +145,7 @@ class Spool:
                     self._db.execute("DELETE FROM messages WHERE rowid = ?", (row,))
                     self._reading.leave_out("deleted")
                 else:
-                    self._update(row, _changed(_decode(body), changes))
+                    self._update(row, changed(_decode(body), changes))
 
     def _with_id(self, id: str) -> sqlite3.Cursor:
         return self._db.execute(
@@ -200,19 +202,19 @@ def _named(message: Message, names: dict[str, str]) -> Message:
     )
 
 
-def _edited(message: Message) -> float:
+def edit_time(message: Message) -> float:
     try:
         return datetime.fromisoformat(message.meta["edited"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError):
         return -inf
 
 
-def _changed(message: Message, changes: list[Change]) -> Message:
+def changed(message: Message, changes: list[Change]) -> Message:
     for change in changes:
         if change.text is not None and change.editor in (None, message.author_id):
             if change.edited is None:
                 message = replace(message, text=change.text)
-            elif change.edited.timestamp() >= _edited(message):
+            elif change.edited.timestamp() >= edit_time(message):
                 meta = message.meta | edit_mark(change.edited)
                 message = replace(message, text=change.text, meta=meta)
         if change.reaction is not None:

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from unsnarl.insights.horizon import Horizon, Outlasted
-from unsnarl.insights.spool import Row, spooled
+from unsnarl.insights.spool import spooled
 from unsnarl.insights.titles import conversation_title
 from unsnarl.types import Analyzed, Link
 
@@ -36,7 +36,7 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
     """
     with spooled(results) as spool:
         for rows in spool.by_conversation():
-            yield _gather(rows)
+            yield gather([row.result for row in rows], [row.position for row in rows])
 
 
 def select(
@@ -63,8 +63,7 @@ def select(
                 yield result
 
 
-def _gather(rows: list[Row]) -> Conversation:
-    results = [row.result for row in rows]
+def gather(results: list[Analyzed], positions: list[int]) -> Conversation:
     messages = [result.message for result in results]
     times = [message.time for message in messages if message.time]
     return Conversation(
@@ -75,5 +74,5 @@ def _gather(rows: list[Row]) -> Conversation:
         people=list(dict.fromkeys(message.author for message in messages if message.author)),
         start=min(times, default=None),
         end=max(times, default=None),
-        positions=[row.position for row in rows],
+        positions=positions,
     )

@@ -29,19 +29,22 @@ class Conversation(Protocol):
 
 def lines(conversations: Iterable[Conversation]) -> Iterator[bytes]:
     for conversation in conversations:
-        messages = [result.message for result in conversation.messages]
-        document = {
-            "id": conversation.id,
-            "title": conversation.title,
-            "channel": conversation.channel,
-            "people": conversation.people,
-            "start": conversation.start,
-            "end": conversation.end,
-            "url": messages[0].url,
-            "message_ids": [message.id for message in messages],
-            "text": "\n".join(map(_turn, messages)),
-        }
-        yield to_json(document) + b"\n"
+        yield to_json(document(conversation)) + b"\n"
+
+
+def document(conversation: Conversation) -> dict[str, object]:
+    messages = [result.message for result in conversation.messages]
+    return {
+        "id": conversation.id,
+        "title": conversation.title,
+        "channel": conversation.channel,
+        "people": conversation.people,
+        "start": conversation.start,
+        "end": conversation.end,
+        "url": messages[0].url,
+        "message_ids": [message.id for message in messages],
+        "text": "\n".join(map(_turn, messages)),
+    }
 
 
 def _turn(message: Message) -> str:

@@ -1,0 +1,243 @@
+"""The store: an archive that grows, can be searched, and remembers corrections."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from sqlalchemy import Connection, select
+
+from unsnarl import formats, registry
+from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
+from unsnarl.errors import InputError, UsageError
+from unsnarl.formats.writers import documents
+from unsnarl.insights import Conversation
+from unsnarl.loading import ModelNames, Plan
+from unsnarl.models import open_model
+from unsnarl.store import (
+    corrections,
+    exporting,
+    forgetting,
+    importing,
+    models,
+    rows,
+    search,
+    upkeep,
+)
+from unsnarl.store.analysing import Progress
+from unsnarl.store.backlog import Ints
+from unsnarl.store.database import Database
+from unsnarl.store.importing import Imported
+from unsnarl.store.schema import channels as channel_table
+from unsnarl.store.schema import messages as message_table
+from unsnarl.types import Analyzed, Message, Receipt
+
+When = date | str | None
+_WHOLE = exporting.Cut("whole", lambda conversation: [documents.document(conversation)])
+#: What Slack leaves in the place of a deleted message that had replies.
+_TOMBSTONE = "This message was deleted."
+
+
+@dataclass(frozen=True)
+class Found:
+    """A conversation that matches a query."""
+
+    #: The same in every export from the store.
+    id: str
+    score: float
+    conversation: Conversation
+
+    def to_dict(self) -> dict[str, Any]:
+        (document,) = exporting.documents_of(self.id, self.conversation, _WHOLE)
+        return document | {"score": self.score}
+
+
+def _quietly(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+class Store:
+    """`db` is a SQLite file or a PostgreSQL URL: by default `UNSNARL_DB`, or the user's own file."""
+
+    def __init__(self, db: PathLike | None = None, *, create: bool = True) -> None:
+        self.database = Database(db, create=create)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def add(
+        self,
+        chat: Chat = (),
+        *,
+        reanalyze: bool = False,
+        model: ModelNames = None,
+        receipt: Receipt | None = None,
+        progress: Progress = _quietly,
+        **options: Unpack[Options],
+    ) -> Imported:
+        """Import and analyse what is new. It is safe to repeat, and to cut off at any point."""
+        if options.get("pseudonymize"):
+            raise UsageError("The store needs real ids. Pseudonymize when you export from it.")
+        receipt, changes = receipt or Receipt(), list[formats.Change]()
+        plan = self.plan(model)
+        receipt.models.update(plan.describe())
+        with self.database.maintenance():
+            progress("Reading", 0, 0)
+            stream = _read(chat, options, receipt, changes)
+            # The formats are known once the first message is there.
+            first = [message for message in [next(stream, None)] if message]
+            imported = importing.take_in(
+                self.database,
+                chain(first, stream),
+                changes,
+                _has_local_ids(receipt),
+                progress,
+                receipt.total,
+            )
+            with self.database.write() as db:
+                importing.log(db, receipt, imported)
+                if reanalyze:
+                    upkeep.reanalyse_all(db)
+            self._catch_up(plan, progress)
+        return imported
+
+    def plan(self, model: ModelNames = None, **options: Any) -> Plan:
+        """The bundled models, except where the store has a retrained one or `model` names one."""
+        named = [model] if isinstance(model, str | Path) else list(model or ())
+        tasks = registry.task_names()
+        taken = {open_model(name, *tasks).manifest.task for name in named}
+        own = models.folders(self.database)
+        return Plan(model=[*named, *(own[t] for t in tasks if t in own.keys() - taken)], **options)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        channels: Sequence[str] = (),
+        since: When = None,
+        until: When = None,
+    ) -> list[Found]:
+        """The conversations that have every word of a query, the best fit first."""
+        if limit < 1:
+            raise UsageError("--limit must be 1 or more.")
+        with self.database.read() as db:
+            matching = _within(db, search.matches(db, query), channels, since, until)
+            scores = search.ranked(db, matching, query)
+            best = exporting.whole(db, list(scores)[:limit])
+            return [Found(id, scores[number], conversation) for number, id, conversation in best]
+
+    def messages(
+        self, *, channels: Sequence[str] = (), since: When = None, until: When = None
+    ) -> Iterator[Analyzed]:
+        """Stored results, with corrections applied. Dates select whole conversations."""
+        with self.database.read() as db:
+            chosen = _within(db, exporting.every_conversation(db), channels, since, until)
+            yield from exporting.results(db, chosen)
+
+    def documents(
+        self, *, channels: Sequence[str] = (), since: When = None, until: When = None
+    ) -> Iterator[dict[str, Any]]:
+        """Each conversation as one document, with a stable `id` and a `hash` of its content."""
+        with self.database.read() as db:
+            chosen = _within(db, exporting.every_conversation(db), channels, since, until)
+            for _, id, conversation in exporting.whole(db, chosen.tolist()):
+                yield from exporting.documents_of(id, conversation, _WHOLE)
+
+    def changes(self, since: str | None = None) -> exporting.Changes:
+        """The documents that changed since a cursor. Iterate over it, then keep its `cursor`."""
+        return exporting.Changes(self.database, _WHOLE, since)
+
+    def correct(self, task: str, id: str, *, in_channel: str | None = None, **value: Any) -> None:
+        """Correct a message: `correct("threads", "17", parent="12")`."""
+        named = select(message_table.c.number).filter_by(id_hash=rows.key(id))
+        if in_channel is not None:
+            home = select(channel_table.c.number).filter_by(name=in_channel)
+            named = named.where(message_table.c.channel.in_(home))
+        with self.database.write() as db:
+            numbers = db.scalars(named).all()
+            if len(numbers) != 1:
+                raise InputError(
+                    f"{len(numbers)} stored messages have the id {id!r}. Check it, or give in_channel."
+                )
+            corrections.correct(db, numbers[0], task, value)
+
+    def forget(
+        self,
+        *,
+        people: Sequence[str] = (),
+        channels: Sequence[str] = (),
+        before: When = None,
+        dry_run: bool = False,
+        progress: Progress = _quietly,
+    ) -> int:
+        """Remove messages for good, keep later imports from restoring them, and say how many."""
+        if not (people or channels or before):
+            raise UsageError("Say what to forget, with --person, --channel or --before.")
+        target = forgetting.Target(_several(people), _several(channels), _time(before))
+        if dry_run:
+            with self.database.read() as db:
+                return forgetting.count(db, target)
+        with self.database.maintenance():
+            progress("Forgetting", 0, 0)
+            with self.database.write() as db:
+                count = forgetting.forget(db, target)
+            self._catch_up(self.plan(), progress)
+        return count
+
+    def _catch_up(self, plan: Plan, progress: Progress) -> None:
+        upkeep.catch_up(self.database, lambda chat: plan.pipeline().run(chat), progress)
+        forgetting.scrub(self.database)
+
+
+def _read(
+    chat: Chat, options: Options, receipt: Receipt, changes: list[formats.Change]
+) -> Iterator[Message]:
+    """Like `read`, but keeps what the export says about messages that are not in it."""
+    given: Iterable[Any] = [chat] if isinstance(chat, str | os.PathLike) else chat
+    if not (isinstance(given, Sequence) and given and isinstance(given[0], str | os.PathLike)):
+        return read(given, receipt=receipt, **options)
+
+    def witness(message: Message) -> None:
+        if message.system and message.text == _TOMBSTONE and not _has_local_ids(receipt):
+            changes.append(formats.Change(id=message.id, deleted=True))
+
+    return formats.read(
+        [os.fspath(path) for path in given],
+        read_options(options),
+        receipt,
+        plugins=registry.formats(),
+        witness=witness,
+        changes=changes,
+    )
+
+
+def _has_local_ids(receipt: Receipt) -> bool:
+    used = {name for names in receipt.sources.values() for name in names.split(", ")}
+    known = (*registry.formats(), *formats.BUILT_IN)
+    return not used or any(format.local_ids for format in known if format.name in used)
+
+
+def _within(
+    db: Connection, numbers: Ints, channels: Sequence[str], since: When, until: When
+) -> Ints:
+    named = forgetting.channel_numbers(db, _several(channels))
+    dates = read_options({"since": since, "until": until})
+    return search.within(db, numbers, named, dates.since, dates.until)
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _time(when: When) -> datetime | None:
+    return read_options({"until": when}).until

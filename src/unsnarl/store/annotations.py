@@ -1,0 +1,58 @@
+"""Annotations as they are stored: by the name of their type, so that any analysis fits."""
+
+import heapq
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from unsnarl.formats.writers.jsonl import to_plain
+from unsnarl.types import Annotation
+
+#: A score for every channel would be most of a large workspace's store.
+MOST_SCORES = 10
+
+#: The name of each annotation's type, to its fields.
+Fields = dict[str, dict[str, Any]]
+
+
+def to_fields(annotations: Iterable[Annotation]) -> Fields:
+    fields: Fields = {type(each).__name__: to_plain(each) for each in annotations}
+    for own in fields.values():
+        if len(scores := own.get("channel_scores") or {}) > MOST_SCORES:
+            likeliest = heapq.nlargest(MOST_SCORES, scores, key=scores.__getitem__)
+            own["channel_scores"] = {channel: scores[channel] for channel in likeliest}
+    return fields
+
+
+def from_fields(fields: Fields) -> tuple[Annotation, ...]:
+    return tuple(_annotation(name, own) for name, own in fields.items())
+
+
+def merged(fields: Fields) -> dict[str, Any]:
+    """The keys that the analyses add to a line of output."""
+    return {name: value for own in fields.values() for name, value in own.items()}
+
+
+def _annotation(name: str, fields: dict[str, Any]) -> Annotation:
+    """If its plugin is gone, or its type has changed since, it still gives the same output."""
+    if (kind := _installed(name)) and fields.keys() <= set(kind.__struct_fields__):
+        try:
+            return msgspec.convert(fields, kind)
+        except msgspec.ValidationError:
+            pass
+    return _stand_in(name, tuple(fields))(**fields)
+
+
+@cache
+def _installed(name: str) -> type[Annotation] | None:
+    kinds = Annotation.__subclasses__()
+    return next((k for k in kinds if k.__name__ == name and k.__module__ != __name__), None)
+
+
+@cache
+def _stand_in(name: str, fields: tuple[str, ...]) -> type[Annotation]:
+    kind = msgspec.defstruct(name, fields, bases=(Annotation,), module=__name__, frozen=True)
+    assert issubclass(kind, Annotation)
+    return kind

@@ -1,0 +1,53 @@
+"""The full-text index of conversations: FTS5 in SQLite, a GIN index in PostgreSQL."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from sqlalchemy import Connection, column, table, text
+
+from unsnarl.store import rows
+from unsnarl.store.backlog import Ints
+
+_INDEX = table("search_index", column("rowid"))
+#: PostgreSQL allows a row a megabyte of distinct terms, which is some 100,000 of them.
+_MOST_BYTES = 900_000
+
+
+def replace(db: Connection, numbers: Sequence[int], terms: Mapping[int, list[str]]) -> None:
+    rows.among(db, _INDEX.delete(), _INDEX.c.rowid, numbers)
+    value = ":terms" if _is_sqlite(db) else "array_to_tsvector(string_to_array(:terms, ' '))"
+    if terms:
+        insert = text(f"INSERT INTO search_index (rowid, terms) VALUES (:number, {value})")
+        db.execute(insert, [{"number": n, "terms": _joined(own)} for n, own in terms.items()])
+
+
+def matching(db: Connection, wanted: Sequence[Sequence[str]]) -> Ints:
+    """The conversations that have, of each group of terms, at least one. Terms hold no quotes."""
+    if not wanted:
+        return np.empty(0, np.int64)
+    if _is_sqlite(db):
+        query = " AND ".join(f"""("{'" OR "'.join(group)}")""" for group in wanted)
+        found = "SELECT group_concat(rowid) FROM search_index WHERE search_index MATCH :query"
+    else:
+        query = " & ".join(f"""('{"' | '".join(group)}')""" for group in wanted)
+        found = (
+            "SELECT string_agg(CAST(rowid AS text), ',') FROM search_index"
+            " WHERE terms @@ CAST(:query AS tsquery)"
+        )
+    # A common word matches too many to fetch a row for each.
+    numbers = db.scalar(text(found), {"query": query}) or ""
+    return np.sort(np.fromstring(numbers, np.int64, sep=","))
+
+
+def purge(db: Connection) -> None:
+    """FTS5 only marks deleted terms, and keeps them until its index is made anew."""
+    if _is_sqlite(db):
+        db.exec_driver_sql("INSERT INTO search_index (search_index) VALUES ('rebuild')")
+
+
+def _is_sqlite(db: Connection) -> bool:
+    return db.dialect.name == "sqlite"
+
+
+def _joined(terms: list[str]) -> str:
+    return " ".join(terms).encode()[:_MOST_BYTES].decode(errors="ignore").strip()

@@ -1,0 +1,61 @@
+"""The queue of the predictions that the models were least sure of."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from unsnarl.store import rows
+from unsnarl.store.annotations import merged
+from unsnarl.store.entries import Entry
+from unsnarl.store.schema import corrections, doubts, links
+
+#: Nobody will review more, so of each batch of messages only the few least certain are queued.
+_QUEUED = 25
+_SURE = 0.9
+
+
+def note_doubts(db: Connection, entries: Sequence[Entry]) -> None:
+    rows.among(db, doubts.delete(), doubts.c.message, [entry.number for entry in entries])
+    by_task: dict[str, list[tuple[float, int]]] = {}
+    for entry in entries:
+        for task, certainty in _certainties(entry, merged(entry.predicted)):
+            if certainty < _SURE:
+                by_task.setdefault(task, []).append((certainty, entry.number))
+    queued = [
+        {"message": number, "task": task, "certainty": certainty}
+        for task, own in by_task.items()
+        for certainty, number in heapq.nsmallest(_QUEUED, own)
+    ]
+    rows.put(db, doubts, queued)
+
+
+def least_certain(db: Connection, task: str, limit: int, offset: int = 0) -> dict[int, float]:
+    """Messages that nobody has corrected or confirmed yet, each with its certainty."""
+    settled = select(corrections).filter_by(message=doubts.c.message, task=task).exists()
+    queue = (
+        select(doubts.c.message, doubts.c.certainty)
+        .join(links, links.c.message == doubts.c.message)
+        .where(doubts.c.task == task, ~settled)
+        .order_by(doubts.c.certainty, doubts.c.message)
+    )
+    return dict(db.execute(queue.limit(limit).offset(offset)).tuples().all())
+
+
+def _certainties(entry: Entry, said: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    """The probability that each decision is right."""
+    starts = said.get("parent") == entry.message.id
+    if said.get("parent_source") == "inferred":
+        yield "threads", said["parent_score"]
+    if said.get("edits"):
+        yield "normalize", min(edit["score"] for edit in said["edits"])
+    if said.get("stance_scores") and not starts:
+        yield "stance", max(said["stance_scores"].values())
+    if said.get("segment_score") is not None and not starts:
+        yield "segments", max(said["segment_score"], 1 - said["segment_score"])
+    if said.get("channel_scores") and starts:
+        # Where another channel is likeliest, the doubt is whether the message belongs in its own.
+        scores = said["channel_scores"]
+        if (likeliest := max(scores, key=scores.get)) != entry.message.channel:
+            yield "routing", 1 - scores[likeliest]

@@ -1,0 +1,79 @@
+"""Reading and writing many rows at once, and the forms that values take in them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam
+from sqlalchemy.dialects import postgresql, sqlite
+
+from unsnarl.formats.ids import digest
+from unsnarl.formats.writers.jsonl import to_json
+from unsnarl.types import Message
+
+#: Rows in one statement, and messages in one transaction.
+BATCH = 500
+
+_T = TypeVar("_T")
+_decode_message = msgspec.json.Decoder(Message).decode
+
+
+def batches(items: Iterable[_T], size: int = BATCH) -> Iterator[list[_T]]:
+    stream = iter(items)
+    while batch := list(islice(stream, size)):
+        yield batch
+
+
+def among(
+    db: Connection, statement: Any, column: ColumnElement[Any], values: Iterable[Any]
+) -> list[Row[Any]]:
+    """Run a statement on the rows where `column` has one of any number of values."""
+    narrowed = statement.where(column.in_(bindparam("among", expanding=True)))
+    results = (db.execute(narrowed, {"among": batch}) for batch in batches(values, 4 * BATCH))
+    return [row for result in results if result.returns_rows for row in result.all()]
+
+
+def put(
+    db: Connection, table: Table, rows: Sequence[Mapping[str, Any]], keep: bool = False
+) -> None:
+    """Insert rows. Where the key is taken, replace the old row, or `keep` it."""
+    if not rows:
+        return
+    insert: Any = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(table)
+    key = [column.name for column in table.primary_key]
+    values = {name: insert.excluded[name] for name in rows[0] if name not in key}
+    if keep or not values:
+        db.execute(insert.on_conflict_do_nothing(), rows)
+    else:
+        db.execute(insert.on_conflict_do_update(index_elements=key, set_=values), rows)
+
+
+def key(*parts: object) -> int:
+    """A hash that fits a column of numbers."""
+    return int(digest(*parts), 16) - 2**63
+
+
+def encode(value: Any) -> str:
+    return to_json(value).decode()
+
+
+def decode(body: str) -> Any:
+    try:
+        return msgspec.json.decode(body)
+    except msgspec.DecodeError:
+        # Half an emoji, which only the slower parser accepts.
+        return json.loads(body)
+
+
+def message_in(body: str) -> Message:
+    try:
+        return _decode_message(body)
+    except msgspec.DecodeError:
+        return msgspec.convert(decode(body), Message)
+
+
+def microseconds(time: datetime) -> int:
+    return (time - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)

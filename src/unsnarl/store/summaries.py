@@ -1,0 +1,85 @@
+"""What lists and searches need of each conversation: its title, span, vector and terms."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, case
+
+from unsnarl.insights.titles import conversation_title
+from unsnarl.store import entries, fulltext, rows, settings
+from unsnarl.store.annotations import merged
+from unsnarl.store.entries import Entry
+from unsnarl.store.schema import Stage, conversations
+from unsnarl.store.terms import VERSION, terms
+from unsnarl.text.encoder import Floats, static_encoder
+from unsnarl.text.tokens import tokenize
+
+#: A conversation's vector is that of its opening messages.
+_OPENING = 8
+
+
+def recipe() -> str:
+    """Summaries made by another recipe are made again at the next import."""
+    return f"terms {VERSION}, encoder {static_encoder().id.checksum}"
+
+
+def renew_if_outdated(db: Connection) -> None:
+    if settings.get(db, "summaries") != recipe():
+        db.execute(conversations.update().filter_by(stage=Stage.DONE).values(stage=Stage.SUMMARY))
+        settings.put(db, "summaries", recipe())
+
+
+def summarise(db: Connection, numbers: Sequence[int]) -> None:
+    members = entries.of_conversations(db, numbers)
+    # An import may still owe one its questions.
+    stage = case((conversations.c.stage == Stage.QUESTIONS, Stage.QUESTIONS), else_=Stage.DONE)
+    update = conversations.update().values(stage=stage, revision=settings.take(db, "revision"))
+    vectors = embed([_opening(own) for own in members.values()])
+    filled = [
+        {"which": number, **_summary(own), "vector": _packed(vector)}
+        for (number, own), vector in zip(members.items(), vectors, strict=True)
+    ]
+    if filled:
+        db.execute(update.where(conversations.c.number == bindparam("which")), filled)
+    blank = {"size": 0, "start": None, "end": None, "thread": "", "title": "", "vector": b""}
+    emptied = update.values(**blank)
+    rows.among(db, emptied, conversations.c.number, set(numbers) - members.keys())
+    fulltext.replace(
+        db, numbers, {row["which"]: _terms(row["title"], members[row["which"]]) for row in filled}
+    )
+
+
+def embed(texts: Sequence[str]) -> Floats:
+    return static_encoder().encode([tokenize(text) for text in texts])
+
+
+def _opening(own: Sequence[Entry]) -> str:
+    return "\n".join(entry.message.text[:500] for entry in own[:_OPENING])
+
+
+def _summary(own: Sequence[Entry]) -> dict[str, Any]:
+    said = [entry.message for entry in own]
+    times = [rows.microseconds(message.time) // 1_000_000 for message in said if message.time]
+    return {
+        "size": len(said),
+        "system": all(message.system for message in said),
+        "start": min(times, default=None),
+        "end": max(times, default=None),
+        "title": conversation_title(said),
+    }
+
+
+def _packed(vector: Floats) -> bytes:
+    """One byte a number. Only its direction counts."""
+    return np.rint(vector * (127 / max(np.abs(vector).max(), 1e-9))).astype(np.int8).tobytes()
+
+
+def _terms(title: str, own: Sequence[Entry]) -> list[str]:
+    texts: dict[str | None, None] = {title: None}
+    for entry in own:
+        message, normalized = entry.message, merged(entry.fields()).get("normalized")
+        texts.update(
+            dict.fromkeys((message.text, normalized, message.author, *message.attachments))
+        )
+    return terms("\n".join(filter(None, texts)))

@@ -60,7 +60,7 @@ def _quietly(stage: str, done: int, total: int) -> None:
 
 
 class Store:
-    """`db` is a SQLite file or a PostgreSQL URL: by default `UNSNARL_DB`, or the user's own file."""
+    """`db` is a SQLite file or a PostgreSQL URL: by default `UNSNARL_DB`, or the user's own."""
 
     def __init__(self, db: PathLike | None = None, *, create: bool = True) -> None:
         self.database = Database(db, create=create)
@@ -167,7 +167,7 @@ class Store:
             numbers = db.scalars(named).all()
             if len(numbers) != 1:
                 raise InputError(
-                    f"{len(numbers)} stored messages have the id {id!r}. Check it, or give in_channel."
+                    f"{len(numbers)} messages have the id {id!r}. Check it, or give in_channel."
                 )
             corrections.correct(db, numbers[0], task, value)
 

@@ -219,7 +219,7 @@ def _print(found: "list[Found]") -> None:
         conversation = each.conversation
         facts = [
             conversation.channel and f"#{conversation.channel}",
-            conversation.start and f"{conversation.start:%Y-%m-%d %H:%M}",
+            f"{conversation.start:%Y-%m-%d %H:%M}" if conversation.start else None,
             conversation.messages[0].message.url,
         ]
         text = each.to_dict()["text"].replace("\n", "\n  ")

@@ -68,8 +68,12 @@ def outcomes(
         pass
     return {
         read[asked]: {
-            "message": read[asked], "status": status, "reason": reason,
-            "answer": None if answer is None else read[answer], "wait": wait, "bumps": bumps,
+            "message": read[asked],
+            "status": status,
+            "reason": reason,
+            "answer": None if answer is None else read[answer],
+            "wait": wait,
+            "bumps": bumps,
         }
         for asked, status, reason, answer, wait, bumps in ledger.outcomes()
         if read[asked] in wanted.decided
@@ -81,7 +85,7 @@ def save(db: Connection, wanted: Survey, found: dict[int, dict[str, Any]]) -> se
     stored = rows.among(db, select(questions), questions.c.message, wanted.decided)
     old = {row.message: row._asdict() for row in stored}
     differing = [number for number in old.keys() | found if old.get(number) != found.get(number)]
-    homes = rows.among(db, select(links.c["message", "conversation"]), links.c.message, differing)
+    homes = rows.among(db, select(*links.c["message", "conversation"]), links.c.message, differing)
     rows.among(db, questions.delete(), questions.c.message, old.keys() - found.keys())
     rows.put(db, questions, [found[number] for number, _ in homes if number in found])
     changed = {conversation for _, conversation in homes}

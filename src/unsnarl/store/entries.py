@@ -94,10 +94,10 @@ def results(
 
 
 def _entries(db: Connection, found: Sequence[Any]) -> list[Entry]:
-    entries = {
-        row[0]: Entry(*row[:8], rows.message_in(row[8]), rows.decode(row[9] or "{}"))  # type: ignore[call-arg]
-        for row in found
-    }
+    entries = {}
+    for *columns, body, predicted in found:
+        columns += [rows.message_in(body), rows.decode(predicted or "{}")]
+        entries[columns[0]] = Entry(*columns)
     made = select(corrections).order_by(corrections.c.serial)
     for row in rows.among(db, made, corrections.c.message, entries):
         entries[row.message].corrections.append(Correction(row.task, rows.decode(row.value)))

@@ -135,7 +135,7 @@ class Changes:
             for document in documents_of(id, conversation, self._cut):
                 hashes[number, document["id"]] = document["hash"]
         current = select(*conversations.c["number", "revision"])
-        revisions = {n: r for n, r in rows.among(db, current, conversations.c.number, numbers)}  # noqa: C416
+        revisions = dict(rows.among(db, current, conversations.c.number, numbers))
         cursor = settings.take(db, "cursor")
         noted = []
         for (number, id), hash in hashes.items():

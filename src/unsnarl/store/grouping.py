@@ -134,9 +134,16 @@ def _conversations(db: Connection, threads: Sequence[tuple[Entry, str]]) -> list
         # A blank row has lost its thread's name.
         if id not in found or (not found[id].thread and thread):
             written[id] = {
-                "number": numbers[id], "id": id, "channel": entry.channel, "thread": thread,
-                "stage": Stage.QUESTIONS, "revision": 0, "size": 0, "system": False,
-                "title": "", "vector": b"",
+                "number": numbers[id],
+                "id": id,
+                "channel": entry.channel,
+                "thread": thread,
+                "stage": Stage.QUESTIONS,
+                "revision": 0,
+                "size": 0,
+                "system": False,
+                "title": "",
+                "vector": b"",
             }
     rows.put(db, conversations, list(written.values()))
     return [numbers[id] for id in ids]

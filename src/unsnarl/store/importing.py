@@ -60,7 +60,7 @@ def log(db: Connection, receipt: Receipt, imported: Imported) -> None:
 
 def blank_log(db: Connection) -> None:
     """Receipts quote file names and damaged records. Keep their counts alone."""
-    wordless = {"sources": {}, "skipped_at": [], "guesses": [], "notes": []}
+    wordless: dict[str, object] = {"sources": {}, "skipped_at": [], "guesses": [], "notes": []}
     for number, receipt in db.execute(select(*imports.c["number", "receipt"])).all():
         blanked = rows.encode(rows.decode(receipt) | wordless)
         db.execute(imports.update().filter_by(number=number).values(receipt=blanked))

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam
+from sqlalchemy import ColumnElement, Connection, Table, bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 
 from unsnarl.formats.ids import digest
@@ -29,7 +29,7 @@ def batches(items: Iterable[_T], size: int = BATCH) -> Iterator[list[_T]]:
 
 def among(
     db: Connection, statement: Any, column: ColumnElement[Any], values: Iterable[Any]
-) -> list[Row[Any]]:
+) -> list[Any]:
     """Run a statement on the rows where `column` has one of any number of values."""
     narrowed = statement.where(column.in_(bindparam("among", expanding=True)))
     results = (db.execute(narrowed, {"among": batch}) for batch in batches(values, 4 * BATCH))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, literal, select
 
 from unsnarl.store import analysing, answering, entries, grouping, rows, summaries
 from unsnarl.store.analysing import Analyse, Progress
@@ -25,7 +25,7 @@ def catch_up(database: Database, analyse: Analyse, progress: Progress) -> None:
 
 def reanalyse_all(db: Connection) -> None:
     db.execute(pending.delete())
-    every = select(messages.c.number, Stage.ANALYSIS.value, messages.c.place)
+    every = select(messages.c.number, literal(Stage.ANALYSIS.value), messages.c.place)
     db.execute(pending.insert().from_select(["message", "stage", "place"], every))
 
 

@@ -38,7 +38,8 @@ _TABLES = {
 }
 #: Any other column is a number.
 _TYPES: dict[Any, str] = {
-    Text: "name value receipt body replaced task trial state status reason thread title cut id hash",
+    Text: "name value receipt body replaced task trial state status reason thread title "
+    "cut id hash",
     Boolean: "namesake system",
     Double: "certainty wait",
     LargeBinary: "content vector",

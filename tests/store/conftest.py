@@ -14,8 +14,6 @@ import pytest
 
 import unsnarl
 
-_databases = itertools.count()
-
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -24,7 +22,7 @@ def free_port():
 
 @pytest.fixture(scope="session")
 def postgres():
-    """Makes an empty database each time it is called, and gives its URL."""
+    """Gives the URL of an empty database for a number. Making one is slow, so they are reused."""
     psycopg = pytest.importorskip("psycopg", reason="needs the server extra")
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = shutil.which("initdb") or next(reversed(debian), None)
@@ -41,26 +39,28 @@ def postgres():
             command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        def create():
-            name, server = f"store{next(_databases)}", f"postgresql://tester@127.0.0.1:{port}"
-            with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-                connection.execute(f"CREATE DATABASE {name}")
-            return f"{server}/{name}"
+        def emptied(number):
+            url = f"postgresql://tester@127.0.0.1:{port}/{('postgres', 'template1')[number]}"
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+            return url
 
         run("initdb", "--no-sync", "--auth=trust", "-U", "tester", "-E", "UTF8", "--no-locale")
         options = f"-h 127.0.0.1 -p {port} -k '' -c fsync=off"
         run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
         try:
-            yield create
+            yield emptied
         finally:
             run("pg_ctl", "-w", "-m", "immediate", "stop")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def new_db(request, tmp_path):
+    """Gives the location of a new store, up to twice a test."""
+    numbers = itertools.count()
     if request.param == "postgresql":
-        return request.getfixturevalue("postgres")
-    return lambda: str(tmp_path / "stores" / f"{next(_databases)}.sqlite")
+        return lambda: request.getfixturevalue("postgres")(next(numbers))
+    return lambda: str(tmp_path / "stores" / f"{next(numbers)}.sqlite")
 
 
 @pytest.fixture

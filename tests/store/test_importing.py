@@ -66,6 +66,19 @@ def test_equal_lines_are_two_messages_but_an_overlap_adds_none(store, saved):
     assert texts(store) == ["a", "ok", "ok", "ok", "b"]
 
 
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "txt"])
+def test_an_overlap_adds_none_in_any_format_with_no_ids(store, saved, suffix):
+    head, line = {
+        "csv": ("time,author,text\n", "2024-03-15 09:0{},ada,{}\n"),
+        "jsonl": ("", '{{"time": "2024-03-15T09:0{}:00Z", "author": "ada", "text": "{}"}}\n'),
+        "txt": ("", "15/03/2024, 09:0{} - ada: {}\n"),
+    }[suffix]
+    first, twice, last = (line.format(m, text) for m, text in enumerate(["a", "ok", "b"]))
+    store.add(saved(f"1/chat.{suffix}", head + first + twice + twice))
+    store.add(saved(f"2/chat (1).{suffix}", head + twice * 3 + last))
+    assert texts(store) == ["a", "ok", "ok", "ok", "b"]
+
+
 def test_tables_that_each_number_their_rows_from_one_lose_nothing(store, chat):
     for day, said in (("05", "tea?"), ("06", "cake?")):
         time = {"time": f"2024-03-{day}T09:00:00Z"}

@@ -77,7 +77,7 @@ def test_only_its_owner_can_read_a_store(tmp_path, chat):
 
 
 def test_errors_never_show_a_password(cli, postgres):
-    url = postgres().replace("tester@", "tester:hunter2@") + "_absent"
+    url = postgres(0).replace("tester@", "tester:hunter2@") + "_absent"
     for location, status in ((url, 1), (url.replace("postgresql", "oracle"), 2)):
         run = cli("search", "x", "--db", location)
         assert (run.status, "hunter2" in run.err) == (status, False)

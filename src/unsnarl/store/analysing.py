@@ -7,10 +7,10 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, entries, review, rows
-from unsnarl.store.annotations import to_fields
+from unsnarl.store.annotations import merged, to_fields
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.database import Database
-from unsnarl.store.schema import Stage, messages, pending, predictions
+from unsnarl.store.schema import Stage, messages, pending, predictions, quotes
 from unsnarl.types import Analyzed, Message
 
 #: Messages this near a new one in its channel are decided again, as they may have looked at it.
@@ -57,8 +57,16 @@ def save(db: Connection, results: Sequence[tuple[entries.Entry, Analyzed]]) -> N
             changed.append(entry)
     bodies = [{"message": entry.number, "body": rows.encode(entry.predicted)} for entry in changed]
     rows.put(db, predictions, bodies)
+    rows.among(db, quotes.delete(), quotes.c.message, [entry.number for entry in changed])
+    quoted = [{"message": e.number, "id_hash": rows.key(id)} for e in changed for id in _quoted(e)]
+    rows.put(db, quotes, quoted)
     review.note_doubts(db, changed)
     backlog.add(db, Stage.GROUPING, ((entry.number, entry.place) for entry in changed))
+
+
+def _quoted(entry: entries.Entry) -> set[str]:
+    reason = merged(entry.predicted).get("suggest_reason") or {}
+    return {precedent["id"] for precedent in reason.get("messages", ())}
 
 
 def _stream(db: Connection) -> tuple[Ints, np.ndarray]:

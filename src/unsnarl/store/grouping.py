@@ -10,6 +10,7 @@ from unsnarl.formats.ids import digest
 from unsnarl.store import backlog, entries, rows, settings
 from unsnarl.store.entries import Entry
 from unsnarl.store.schema import Stage, conversations, links, messages, pending
+from unsnarl.store.summaries import BLANK
 
 _GROUPED = select(*messages.c["address", "place", "number"], conversations.c.thread).select_from(
     messages.join(links).join(conversations, conversations.c.number == links.c.conversation)
@@ -133,17 +134,13 @@ def _conversations(db: Connection, threads: Sequence[tuple[Entry, str]]) -> list
             numbers[id], next_number = next_number, next_number + 1
         # A blank row has lost its thread's name.
         if id not in found or (not found[id].thread and thread):
-            written[id] = {
+            written[id] = BLANK | {
                 "number": numbers[id],
                 "id": id,
                 "channel": entry.channel,
                 "thread": thread,
                 "stage": Stage.QUESTIONS,
                 "revision": 0,
-                "size": 0,
-                "system": False,
-                "title": "",
-                "vector": b"",
             }
     rows.put(db, conversations, list(written.values()))
     return [numbers[id] for id in ids]

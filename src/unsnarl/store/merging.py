@@ -138,12 +138,15 @@ def _update(db: Connection, old: _Stored, new: _Stored, message: Message) -> boo
     """Make `old` the new version, unless that is older. Importing an old export undoes nothing."""
     if old["body"] == new["body"]:
         return False
-    ours, theirs = edit_time(rows.message_in(old["body"])), edit_time(message)
+    stored = rows.message_in(old["body"])
+    ours, theirs = edit_time(stored), edit_time(message)
     if theirs < ours or (theirs == ours and digest(new["body"]) in old["replaced"].split()):
         return False
     kept = {"namesake": old["namesake"], "replaced": f"{old['replaced']} {digest(old['body'])}"}
     if new["time"] == old["time"]:
         kept["place"] = old["place"]
+    if message.text != stored.text:
+        removal.unquote(db, [old["number"]])
     if new["channel"] != old["channel"]:
         removal.detach(db, [old["number"]])
     old.update(new | kept)

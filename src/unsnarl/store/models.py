@@ -16,7 +16,7 @@ from unsnarl.store.schema import model_files, models
 def in_use(db: Connection) -> dict[str, int]:
     """Each task's latest model that was accepted and not undone."""
     latest = select(models.c.task, func.max(models.c.number)).filter_by(state="accepted")
-    return dict(db.execute(latest.group_by(models.c.task)).tuples().all())
+    return dict(db.execute(latest.group_by(models.c.task)).all())
 
 
 def folders(database: Database) -> dict[str, Path]:

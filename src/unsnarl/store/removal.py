@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, rows
-from unsnarl.store.schema import Stage, links, messages, questions
+from unsnarl.store.schema import Stage, links, messages, questions, quotes
 from unsnarl.types import Message
 
 
@@ -31,7 +31,16 @@ def bars(message: Message) -> list[int]:
 
 def remove(db: Connection, numbers: Sequence[int]) -> None:
     detach(db, numbers)
+    unquote(db, numbers)
     rows.among(db, messages.delete(), messages.c.number, numbers)
+
+
+def unquote(db: Connection, numbers: Sequence[int]) -> None:
+    """Have the predictions that quote these messages made again."""
+    quoted = messages.alias()
+    pairs = messages.join(quotes).join(quoted, quoted.c.id_hash == quotes.c.id_hash)
+    quoting = select(*messages.c["number", "place"]).select_from(pairs)
+    backlog.add(db, Stage.ANALYSIS, set(rows.among(db, quoting, quoted.c.number, numbers)))
 
 
 def detach(db: Connection, numbers: Sequence[int]) -> None:

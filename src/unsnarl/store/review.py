@@ -40,7 +40,7 @@ def least_certain(db: Connection, task: str, limit: int, offset: int = 0) -> dic
         .where(doubts.c.task == task, ~settled)
         .order_by(doubts.c.certainty, doubts.c.message)
     )
-    return dict(db.execute(queue.limit(limit).offset(offset)).tuples().all())
+    return dict(db.execute(queue.limit(limit).offset(offset)).all())
 
 
 def _certainties(entry: Entry, said: dict[str, Any]) -> Iterator[tuple[str, float]]:

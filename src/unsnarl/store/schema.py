@@ -137,6 +137,10 @@ pending = Table(
 )
 #: JSON: the name of each annotation's type, to its fields.
 predictions = Table("predictions", metadata, _message(), _required("body", Text))
+#: The other messages that a prediction quotes. It is made again when one of them changes or goes.
+quotes = Table(
+    "quotes", metadata, _message(), Column("id_hash", Number, primary_key=True, index=True)
+)
 doubts = Table(
     "doubts",
     metadata,
@@ -183,6 +187,10 @@ conversations = Table(
     _required("thread", Label),
     _required("title", Label),
     _required("vector", LargeBinary),
+    # How many replies take each side, and how many answers were confirmed.
+    _required("attacks"),
+    _required("supports"),
+    _required("confirmed"),
 )
 #: What `export` last made of each conversation, for each way of cutting them up.
 documents = Table(

@@ -17,6 +17,11 @@ from unsnarl.text.tokens import tokenize
 
 #: A conversation's vector is that of its opening messages.
 _OPENING = 8
+#: The summary of a conversation with no messages.
+BLANK: dict[str, Any] = {
+    **dict.fromkeys(("size", "attacks", "supports", "confirmed"), 0),
+    **{"system": False, "start": None, "end": None, "thread": "", "title": "", "vector": b""},
+}
 
 
 def recipe() -> str:
@@ -42,9 +47,7 @@ def summarise(db: Connection, numbers: Sequence[int]) -> None:
     ]
     if filled:
         db.execute(update.where(conversations.c.number == bindparam("which")), filled)
-    blank = {"size": 0, "start": None, "end": None, "thread": "", "title": "", "vector": b""}
-    emptied = update.values(**blank)
-    rows.among(db, emptied, conversations.c.number, set(numbers) - members.keys())
+    rows.among(db, update.values(**BLANK), conversations.c.number, set(numbers) - members.keys())
     fulltext.replace(
         db, numbers, {row["which"]: _terms(row["title"], members[row["which"]]) for row in filled}
     )
@@ -61,7 +64,10 @@ def _opening(own: Sequence[Entry]) -> str:
 def _summary(own: Sequence[Entry]) -> dict[str, Any]:
     said = [entry.message for entry in own]
     times = [rows.microseconds(message.time) // 1_000_000 for message in said if message.time]
+    stances = [merged(entry.fields()).get("stance") for entry in own]
     return {
+        "attacks": stances.count("attack"),
+        "supports": stances.count("support"),
         "size": len(said),
         "system": all(message.system for message in said),
         "start": min(times, default=None),

@@ -27,12 +27,13 @@ _TABLES = {
     "model_files": ("model name", "content"),
     "pending": ("message", "stage place"),
     "predictions": ("message", "body"),
+    "quotes": ("message id_hash", ""),
     "doubts": ("message task", "certainty"),
     "links": ("message", "conversation parent_address parent?"),
     "questions": ("message", "status reason? answer? wait? bumps"),
     "conversations": (
         "number",
-        "id channel stage revision size system start? end? thread title vector",
+        "id channel stage revision size system start? end? thread title vector attacks supports confirmed",
     ),
     "documents": ("cut conversation id", "hash? revision cursor"),
 }
@@ -56,6 +57,7 @@ _INDEXES = {
     },
     "corrections": {"task": "task"},
     "pending": {"order": "stage place message"},
+    "quotes": {"id_hash": "id_hash"},
     "doubts": {"order": "task certainty"},
     "links": {"conversation": "conversation", "parent_address": "parent_address"},
     "questions": {"reason": "reason", "answer": "answer"},

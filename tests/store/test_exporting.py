@@ -18,9 +18,9 @@ def apply(index, changes):
 def test_changes_keep_an_index_equal_to_the_store(store, sample):
     index, cursor = {}, None
     for step in (
-        lambda: store.add(sample[100:200]),
-        lambda: store.add(sample[150:]),
-        lambda: store.add(sample[:120]),
+        lambda: store.add(sample[40:80]),
+        lambda: store.add(sample[60:120]),
+        lambda: store.add(sample[:50]),
         lambda: store.correct("threads", "3", parent="1"),
         lambda: store.forget(people=["kwame"]),
     ):
@@ -32,7 +32,7 @@ def test_changes_keep_an_index_equal_to_the_store(store, sample):
         apply(index, written)
         cursor = changes.cursor
         assert index == {document["id"]: document for document in store.documents()}
-    store.add(sample[200:], reanalyze=True)
+    store.add(sample[80:120], reanalyze=True)
     assert list(store.changes(cursor)) == []
 
 

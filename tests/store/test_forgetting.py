@@ -3,6 +3,7 @@ from sqlalchemy import text
 
 import unsnarl
 from unsnarl.errors import InputError
+from unsnarl.pipeline import Pipeline
 from unsnarl.store import models
 from unsnarl.store.schema import metadata
 from unsnarl.types import Annotation
@@ -85,8 +86,6 @@ def test_another_messages_prediction_stops_quoting_it(store, export, monkeypatch
             said.append(result.text)
             yield unsnarl.Analyzed(result.message, (*result.annotations, Echo(said[0])))
 
-    from unsnarl.pipeline import Pipeline
-
     run = Pipeline.run
     monkeypatch.setattr(Pipeline, "run", quoting)
     store.add(export)
@@ -103,3 +102,26 @@ def test_the_command_takes_one_kind_of_target(cli, export):
         == 2
     )
     assert "Forgot   1 message" in cli("forget", "--person", "bo").err
+
+
+class Reasoned(Annotation, frozen=True):
+    suggest_reason: dict
+
+
+def test_a_precedent_that_is_edited_or_forgotten_is_quoted_no_more(store, chat, monkeypatch):
+    def quoting(self, messages):
+        said = list(run(self, messages))
+        reason = Reasoned({"messages": [{"id": said[0].id, "text": said[0].text}]})
+        return (unsnarl.Analyzed(each.message, (*each.annotations, reason)) for each in said)
+
+    def quoted():
+        return {each.suggest_reason["messages"][0]["text"] for each in store.messages()}
+
+    run = Pipeline.run
+    monkeypatch.setattr(Pipeline, "run", quoting)
+    # The last has every word of the first, and lies in another channel.
+    store.add(chat(("ada", "bo is out"), ("bo", "is ada out? bo is in", {"channel": "random"})))
+    store.add(chat(("ada", "bo is in")))
+    assert quoted() == {"bo is in"}
+    store.forget(people=["ada"])
+    assert quoted() == {"is ada out? bo is in"}

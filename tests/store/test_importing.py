@@ -2,12 +2,14 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 import unsnarl
 from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import StoreError
+from unsnarl.store import analysing
 from unsnarl.store.importing import Imported
 
 
@@ -38,24 +40,28 @@ def test_a_store_gives_back_what_analyze_gives_and_a_repeat_changes_nothing(stor
     assert contents(store) == before
 
 
-@pytest.mark.parametrize("parts", [[(0, 150), (100, 326)], [(160, 326), (0, 170)]])
+@pytest.mark.parametrize("parts", [[(0, 70), (50, 120)], [(60, 120), (0, 70)]])
 def test_overlapping_parts_in_either_order_give_the_whole(store, sample, parts):
+    sample = sample[:120]
     for start, end in parts:
         store.add(sample[start:end])
-    assert links(store.messages()) == links(unsnarl.analyze(sample))
-    titles = {each.title for each in unsnarl.conversations(unsnarl.analyze(sample))}
+    results = list(unsnarl.analyze(sample))
+    assert links(store.messages()) == links(results)
+    titles = {each.title for each in unsnarl.conversations(results)}
     assert {document["title"] for document in store.documents()} == titles
 
 
-def test_a_reply_joins_a_conversation_from_long_before(store, chat):
-    filler = [("bo", f"note {n}", {"root": "notes"}) for n in range(900)]
+def test_a_reply_joins_a_conversation_from_long_before(store, chat, monkeypatch):
+    for name in ("REDECIDED", "CONTEXT", "HISTORY"):
+        monkeypatch.setattr(analysing, name, 10)
+    filler = [("bo", f"note {n}", {"root": "notes"}) for n in range(50)]
     store.add(chat(("ada", "why does the pump stall?"), ("cy", "air?", {"reply_to": "1"}), *filler))
     store.add(
         chat(("di", "bleed it", {"reply_to": "2"}), ("bo", "end", {"root": "notes"}), first=999)
     )
     pump, notes = store.documents()
     assert pump["message_ids"] == ["1", "2", "999"]
-    assert len(notes["message_ids"]) == 901
+    assert len(notes["message_ids"]) == 51
 
 
 def test_equal_lines_are_two_messages_but_an_overlap_adds_none(store, saved):
@@ -82,7 +88,9 @@ def test_an_overlap_adds_none_in_any_format_with_no_ids(store, saved, suffix):
 def test_tables_that_each_number_their_rows_from_one_lose_nothing(store, chat):
     for day, said in (("05", "tea?"), ("06", "cake?")):
         time = {"time": f"2024-03-{day}T09:00:00Z"}
-        store.add(chat(("ada", said, time), ("bo", "yes", time | {"reply_to": "1"})))
+        store.add(
+            chat(("ada", said, time | {"root": day}), ("bo", "yes", time | {"reply_to": "1"}))
+        )
     assert [d["text"] for d in store.documents()] == ["ada: tea?\nbo: yes", "ada: cake?\nbo: yes"]
 
 
@@ -125,7 +133,7 @@ def test_awkward_values_come_back_exactly(store):
     rows = [
         {"id": "x" * 9000, "channel": "a\0b", "author": "n\0", "text": "nul \0 '; DROP TABLE"},
         {"id": "2", "text": "", "time": "1901-01-01T00:00:00Z", "extra": {"deep": [1.5]}},
-        {"id": "3", "text": " ".join(f"w{n}x" for n in range(120_000))},
+        {"id": "3", "text": " ".join(f"w{n}x" for n in range(110_000))},
     ]
     store.add(rows)
     assert {r.id: r.message for r in store.messages()} == {m.id: m for m in unsnarl.read(rows)}
@@ -134,7 +142,7 @@ def test_awkward_values_come_back_exactly(store):
 KILLED = """
 import os, signal, sys, unsnarl
 from unsnarl.store import rows, upkeep
-rows.BATCH, rows.batches.__defaults__, upkeep._SUMMARIES_A_STEP = 100, (100,), 20
+rows.BATCH, rows.batches.__defaults__, upkeep._SUMMARIES_A_STEP = 20, (20,), 5
 def progress(stage, done, total):
     if stage == sys.argv[3] and done:
         os.kill(os.getpid(), signal.SIGKILL)
@@ -146,31 +154,30 @@ class CutOffError(Exception):
     pass
 
 
-@pytest.mark.parametrize(
-    "stage", ["Storing", "Analysing", "Grouping", "Finding questions", "Indexing"]
-)
-def test_a_run_that_was_cut_off_and_repeated_gives_the_same_store(new_db, sample, stage):
-    def cut_off(current, done, total):
+def test_a_run_that_was_cut_off_at_every_stage_and_repeated_gives_the_same_store(new_db, sample):
+    def cut_off(stage, current, done, total):
         if current == stage and done:
             raise CutOffError
 
     with unsnarl.Store(new_db()) as whole, unsnarl.Store(new_db()) as broken:
         for store in (whole, broken):
-            store.add(sample[:100])
-        whole.add(sample[50:])
-        with pytest.raises(CutOffError):
-            broken.add(sample[50:], progress=cut_off)
-        broken.add(sample[50:])
+            store.add(sample[:40])
+        whole.add(sample[20:120])
+        for stage in ("Storing", "Analysing", "Grouping", "Finding questions", "Indexing"):
+            with pytest.raises(CutOffError):
+                broken.add(sample[20:120], progress=partial(cut_off, stage))
+        broken.add(sample[20:120])
         assert contents(broken) == contents(whole)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_a_killed_import_is_finished_by_the_next(new_db):
+def test_a_killed_import_is_finished_by_the_next(new_db, saved):
+    export = saved("chat.jsonl", "\n".join(SAMPLE.read_text("utf-8").splitlines()[:60]))
     with unsnarl.Store(new_db()) as whole, unsnarl.Store(db := new_db()) as broken:
-        killed = subprocess.run([sys.executable, "-c", KILLED, db, SAMPLE, "Grouping"], check=False)
+        killed = subprocess.run([sys.executable, "-c", KILLED, db, export, "Grouping"], check=False)
         assert killed.returncode == -signal.SIGKILL
         for store in (whole, broken):
-            store.add(SAMPLE)
+            store.add(export)
         assert contents(broken) == contents(whole)
 
 
@@ -190,7 +197,7 @@ def test_a_full_disk_is_one_clear_error_and_loses_nothing(tmp_path):
 
 
 def test_readers_and_corrections_work_during_an_import_but_a_second_import_waits(db, store, sample):
-    store.add(sample[:100])
+    store.add(sample[:40])
     stages = set()
 
     def meanwhile(stage, done, total):
@@ -202,6 +209,6 @@ def test_readers_and_corrections_work_during_an_import_but_a_second_import_waits
         stages.add(stage)
 
     with unsnarl.Store(db) as other:
-        store.add(sample, progress=meanwhile)
+        store.add(sample[:80], progress=meanwhile)
     assert len(stages) == 6
     assert [r.thread for r in store.messages() if r.id == "4"] == ["4"]

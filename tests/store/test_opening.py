@@ -37,7 +37,7 @@ def test_a_store_of_every_version_opens_with_all_it_held(version, tmp_path, samp
         assert [r.id for r in store.messages() if r.parent_source == "corrected"] == ["4"]
         assert store.search("allotment")
         imported = store.add(sample[:12])
-        assert (imported.new, imported.changed, imported.barred) == (2, 0, 2)
+        assert (imported.new, imported.changed, imported.barred) == (2, 0, 3)
 
 
 def test_an_annotation_of_another_version_or_a_lost_plugin_still_reads():

@@ -118,6 +118,11 @@ class Store:
         own = models.folders(self.database)
         return Plan(model=[*named, *(own[t] for t in tasks if t in own.keys() - taken)], **options)
 
+    def retrained(self) -> dict[str, int]:
+        """The tasks that use a retrained model, each with that model's number."""
+        with self.database.read() as db:
+            return models.in_use(db)
+
     def search(
         self,
         query: str,

@@ -175,6 +175,7 @@ def forget(
         # Together they could be read as "and" or as "or", and this cannot be undone.
         raise UsageError("Say what to forget with one of --person, --channel and --before.")
     with Store(db, create=False) as store, _progress() as progress:
+        retrained = store.retrained()
         count = store.forget(
             people=person or (),
             channels=channel or (),
@@ -183,6 +184,8 @@ def forget(
             progress=progress,
         )
     say(f"{'Would forget' if dry_run else 'Forgot  '} {count:,} message{'s' * (count != 1)}")
+    if count and retrained:
+        say(f"Retrain  {', '.join(retrained)}: retrained models go too, as they may hold the text")
 
 
 def _export_changes(store: "Store", output: str, since: str | None, file: Path | None) -> None:

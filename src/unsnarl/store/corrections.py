@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 import msgspec
-from sqlalchemy import Connection, select, tuple_
+from sqlalchemy import Connection, func, select, tuple_
 
 from unsnarl.errors import InputError
 from unsnarl.store import backlog, entries, rows, settings, summaries, upkeep
@@ -106,6 +106,11 @@ def withdraw(db: Connection, number: int, task: str) -> None:
     entry = _entry(db, number)
     db.execute(corrections.delete().filter_by(message=number, task=task))
     _apply(db, entry, task)
+
+
+def counts(db: Connection) -> dict[str, int]:
+    made = select(corrections.c.task, func.count()).group_by(corrections.c.task)
+    return dict.fromkeys(FORMS, 0) | dict(db.execute(made).all())
 
 
 def _entry(db: Connection, number: int) -> Entry:

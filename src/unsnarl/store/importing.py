@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
+from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -56,6 +57,12 @@ def log(db: Connection, receipt: Receipt, imported: Imported) -> None:
         account = msgspec.to_builtins(receipt) | {"sources": sources, "imported": imported}
         row = {"number": settings.take(db, "imports"), "time": int(time.time())}
         db.execute(imports.insert(), row | {"receipt": rows.encode(account)})
+
+
+def receipts(db: Connection) -> list[dict[str, Any]]:
+    """Those of the latest imports, each with its time."""
+    latest = select(*imports.c["time", "receipt"]).order_by(imports.c.number.desc()).limit(20)
+    return [rows.decode(receipt) | {"time": time} for time, receipt in db.execute(latest)]
 
 
 def blank_log(db: Connection) -> None:

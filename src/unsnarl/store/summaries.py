@@ -20,7 +20,11 @@ _OPENING = 8
 #: The summary of a conversation with no messages.
 BLANK: dict[str, Any] = {
     **dict.fromkeys(("size", "attacks", "supports", "confirmed"), 0),
-    **{"system": False, "start": None, "end": None, "thread": "", "title": "", "vector": b""},
+    **dict.fromkeys(("start", "end")),
+    "system": False,
+    "thread": "",
+    "title": "",
+    "vector": b"",
 }
 
 

@@ -5,11 +5,12 @@ from functools import partial
 
 from sqlalchemy import Connection, func, literal, select
 
+from unsnarl.formats import Change
 from unsnarl.store import analysing, answering, entries, grouping, rows, summaries
 from unsnarl.store.analysing import Analyse, Progress
 from unsnarl.store.database import Database
 from unsnarl.store.merging import Merger
-from unsnarl.store.schema import Stage, conversations, messages, pending
+from unsnarl.store.schema import Stage, conversations, links, messages, pending
 from unsnarl.types import Analyzed
 
 _SUMMARIES_A_STEP = 150
@@ -51,6 +52,14 @@ def keep(db: Connection, result: Analyzed) -> int | None:
         settle(db, numbers)
         return entry.number
     return None
+
+
+def discard(db: Connection, ids: Sequence[str]) -> None:
+    """Delete messages by their platform's ids, and renew their titles and search terms at once."""
+    homes = select(links.c.conversation).join(messages)
+    found = rows.among(db, homes, messages.c.id_hash, map(rows.key, ids))
+    Merger(local_ids=False).apply(db, [Change(id=id, deleted=True) for id in ids])
+    settle(db, [], (number for (number,) in found))
 
 
 def _group(database: Database, progress: Progress) -> None:

@@ -33,7 +33,8 @@ _TABLES = {
     "questions": ("message", "status reason? answer? wait? bumps"),
     "conversations": (
         "number",
-        "id channel stage revision size system start? end? thread title vector attacks supports confirmed",
+        "id channel stage revision size system start? end? thread title vector "
+        "attacks supports confirmed",
     ),
     "documents": ("cut conversation id", "hash? revision cursor"),
 }

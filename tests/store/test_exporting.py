@@ -67,6 +67,9 @@ def test_another_stores_cursor_is_refused(store, new_db):
 
 def test_the_command_writes_every_format(cli, tmp_path, sample):
     cli("import", SAMPLE)
+    with unsnarl.Store() as store:
+        store.correct("threads", "3", parent="1")
+        store.correct("stance", "3", stance="attack")
     for name in ("a.jsonl", "a.csv", "a.parquet", "a.convokit"):
         assert cli("export", "-o", name).status == 0
         assert sorted(m.text for m in unsnarl.read(tmp_path / name)) == sorted(

@@ -53,6 +53,10 @@ def _installed(name: str) -> type[Annotation] | None:
 
 @cache
 def _stand_in(name: str, fields: tuple[str, ...]) -> type[Annotation]:
-    kind = msgspec.defstruct(name, fields, bases=(Annotation,), module=__name__, frozen=True)
+    # Results are pickled on their way to a report, and this type cannot be found by its name.
+    methods = {"__reduce__": lambda own: (_annotation, (name, msgspec.structs.asdict(own)))}
+    kind = msgspec.defstruct(
+        name, fields, bases=(Annotation,), module=__name__, namespace=methods, frozen=True
+    )
     assert issubclass(kind, Annotation)
     return kind

@@ -45,10 +45,11 @@ def corrected(
         elif task == "stance" and value["parent"] == fields.get("Link", value)["parent"]:
             _set(fields, "Stance", stance=value["stance"])
         elif task == "segments":
-            _set(fields, "Segment", segment=message.id if value["opens"] else None)
+            _set(fields, "Topic", segment=message.id if value["opens"] else None)
         elif task == "routing":
             channel = value["channel"]
-            _set(fields, "Routing", suggest=None if channel == message.channel else channel)
+            suggest = None if channel == message.channel else channel
+            _set(fields, "Route", suggest=suggest, suggest_reason=None)
     if made:
         fields["Corrected"] = {"corrections": [{"task": task, **value} for task, value in made]}
     return fields
@@ -66,8 +67,7 @@ def follow_boundaries(
     return fields
 
 
-def _set(fields: Fields, usual_name: str, **values: Any) -> None:
-    name = next((name for name, own in fields.items() if values.keys() <= own.keys()), usual_name)
+def _set(fields: Fields, name: str, **values: Any) -> None:
     fields[name] = fields.get(name, {}) | values
 
 

@@ -32,7 +32,7 @@ class Database:
         self.url = _url(os.fspath(location or os.environ.get("UNSNARL_DB") or _default_file()))
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         #: Safe to show: it has no password.
-        self.name = str(self.file or self.url._replace(query={}, password=None))
+        self.name = str(self.file or self.url.set(query={})._replace(password=None))
         #: For uploads and unpacked models.
         self.folder = (
             self.file.with_name(f"{self.file.name}-files")

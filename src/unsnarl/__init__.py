@@ -4,32 +4,68 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unsnarl.analyses.routing.router import Router
+    from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.archive import Store
     from unsnarl.api.learning import evaluate, train
+    from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
+    from unsnarl.api.routing import route, router
+    from unsnarl.api.segmenting import Segmenter, chapters, segment
+    from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights import conversations, questions
+    from unsnarl.insights import arguments, conversations, questions
+    from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
-    from unsnarl.types import Analyzed, Link, Message, Receipt
+    from unsnarl.types import (
+        Analyzed,
+        Chapter,
+        Link,
+        Message,
+        Normalized,
+        Receipt,
+        Route,
+        Segment,
+        Stance,
+        Topic,
+    )
 
 __all__ = [
     "Analyzed",
+    "Channel",
+    "Chapter",
     "Link",
     "Message",
+    "Normalized",
     "Plan",
     "Receipt",
+    "Route",
+    "Router",
+    "Segment",
+    "Segmenter",
+    "Stance",
+    "Topic",
     "Store",
     "UnsnarlError",
     "analyze",
+    "arguments",
     "bundled_models",
+    "channel_health",
+    "chapters",
     "conversations",
     "demo",
     "evaluate",
+    "normalize",
+    "normalize_tokens",
     "questions",
     "read",
+    "route",
+    "router",
+    "segment",
+    "stance",
     "threads",
     "train",
     "write",
@@ -37,16 +73,34 @@ __all__ = [
 
 # Names are imported when first used, so that `unsnarl --help` does not wait for NumPy.
 _HOMES = {
+    "analyses.routing.router": ("Router",),
+    "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.archive": ("Store",),
     "api.learning": ("evaluate", "train"),
+    "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
+    "api.routing": ("route", "router"),
+    "api.segmenting": ("Segmenter", "chapters", "segment"),
+    "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights": ("conversations", "questions"),
+    "insights": ("arguments", "conversations", "questions"),
+    "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
-    "types": ("Analyzed", "Link", "Message", "Receipt"),
+    "types": (
+        "Analyzed",
+        "Chapter",
+        "Link",
+        "Message",
+        "Normalized",
+        "Receipt",
+        "Route",
+        "Segment",
+        "Stance",
+        "Topic",
+    ),
 }
 
 

@@ -1,7 +1,7 @@
 """Messages, and the annotations that analyses add to them."""
 
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
@@ -53,6 +53,97 @@ class Link(Annotation, frozen=True):
     #: The probability that it is in the right conversation, even if it answers another message.
     thread_score: float
     parent_source: Literal["recorded", "inferred", "corrected"]
+
+
+class Edit(TypedDict):
+    """Replaces `text[start:end]` of a message, counted in characters."""
+
+    start: int
+    end: int
+    text: str
+    #: The probability that the replacement is right.
+    score: float
+
+
+class Normalized(Annotation, frozen=True):
+    """A message in standard spelling."""
+
+    normalized: str
+    #: In order, and never overlapping. Applied to the text, they give `normalized`.
+    edits: list[Edit]
+
+
+class Precedent(msgspec.Struct, frozen=True):
+    """An earlier message that resembles a later one."""
+
+    id: str
+    channel: str
+    #: Its start.
+    text: str
+
+
+class Reason(msgspec.Struct, frozen=True):
+    """What points to a channel: the message's own words, and earlier messages there."""
+
+    words: tuple[str, ...]
+    messages: tuple[Precedent, ...]
+
+
+LeftAlone = Literal[
+    "reply", "too little history", "new channel", "fits", "catch-all", "unsure", "generic"
+]
+
+
+class Route(Annotation, frozen=True):
+    """Which channel a message belongs in."""
+
+    #: The probability of every known channel, from the text, the time and the history alone.
+    channel_scores: dict[str, float]
+    #: A better channel, if the author should be told of one.
+    suggest: str | None = None
+    suggest_reason: Reason | None = None
+    #: Why nothing is suggested.
+    left_alone: LeftAlone | None = None
+
+
+class Stance(Annotation, frozen=True):
+    """The side that a reply takes on its parent. Both fields are None for deleted text."""
+
+    stance: Literal["attack", "support", "neutral", "unsure"] | None
+    #: The probabilities of attack, support and neutral.
+    stance_scores: dict[str, float] | None
+
+
+class Topic(Annotation, frozen=True):
+    """Which stretch of its conversation a message is in."""
+
+    #: The segment, named by the id of its first message.
+    segment: str
+    #: The strength of the case that a new segment begins here, from 0 to 1.
+    segment_score: float
+
+
+class Segment(msgspec.Struct, frozen=True):
+    """A stretch of a text: `text` is all of it from `start` to `end`."""
+
+    start: int
+    end: int
+    title: str
+    #: The strength of the case for cutting at `start`, from 0 to 1.
+    score: float
+    text: str
+
+
+class Chapter(msgspec.Struct, frozen=True):
+    """A stretch of a recording, from `start` to `end` in seconds."""
+
+    start: float
+    end: float
+    title: str
+    score: float
+    text: str
+    #: The name of its file of captions.
+    recording: str | None
 
 
 _A = TypeVar("_A", bound=Annotation)

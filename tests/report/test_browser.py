@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import unsnarl
 from unsnarl.report import render
-from unsnarl.types import Analyzed, Link, Message, Receipt
+from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, Route, Stance, Topic
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
@@ -18,7 +19,7 @@ OFFLINE = [
 ]
 HOSTILE = '</script><img src="missing.png" onerror="document.title=1"><!--'
 FORMULA = '=HYPERLINK("x") how do I total a spreadsheet column?'
-VIEWS = ("overview", "conversations", "log", "questions", "receipt")
+VIEWS = ("overview", "conversations", "log", "questions", "channels", "arguments", "receipt")
 
 
 def chat():
@@ -143,3 +144,67 @@ def test_every_view_copes_with_next_to_nothing(open_report, count, expected):
 def test_a_report_past_its_limit_says_what_it_left_out(open_report):
     page = open_report(chat(), max_messages=3)
     expect(page.locator(".notice")).to_contain_text("6 messages, with the 3 oldest conversations")
+
+
+def test_either_spelling_can_be_shown_and_search_finds_both(open_report):
+    page = open_report(unsnarl.analyze([{"author": "ada", "text": "the printer comes tmrw"}]))
+    page.get_by_role("link", name="Log").click()
+    said = page.locator(".said")
+    page.get_by_role("searchbox").fill("tomorrow")
+    expect(said).to_have_text("the printer comes tmrwStandard: the printer comes tomorrow")
+    page.get_by_label("Standard spelling").check()
+    expect(said).to_have_text("the printer comes tomorrow")
+    page.get_by_role("searchbox").fill("tmrw")
+    expect(said.locator("mark")).to_have_text("tmrw")
+
+
+def test_channel_health_shows_a_misplaced_opener_and_its_reason_as_text(open_report):
+    scores = {"help": 0.1, HOSTILE: 0.9}
+    reason = Reason(("ntfs", HOSTILE), (Precedent("6", HOSTILE, HOSTILE),))
+    routes = {"0": Route(scores, HOSTILE, reason)}
+    page = open_report(
+        Analyzed(r.message, (*r.annotations, routes.get(r.id, Route(scores, left_alone="unsure"))))
+        for r in chat()
+    )
+    visit(page, "channels")
+    expect(page.locator(".confusion tbody tr")).to_have_count(2)
+    expect(page.locator(".misplaced .chip")).to_have_text(["ntfs", HOSTILE])
+    page.locator(".misplaced .asked").click()
+    expect(page.locator(".reader")).to_contain_text("Mount an NTFS drive")
+
+
+def test_a_dispute_opens_as_an_argument_tree(open_report):
+    rows = [
+        ("0", "ada", "How do I mount an NTFS drive?", "neutral"),
+        ("0", "bo", "reinstall the kernel", "neutral"),
+        ("0", "cy", "install ntfs-3g", "neutral"),
+        ("1", "cy", HOSTILE, "attack"),
+        ("3", "bo", "it is not", "attack"),
+        ("2", "ada", "that worked", "support"),
+        ("0", "di", "lunch, anyone", "unsure"),
+    ]
+    page = open_report(
+        Analyzed(
+            Message(id=str(number), author=author, text=text),
+            (Link(parent, "0", 1.0, 1.0, "recorded"), Stance(stance, {stance: 0.9})),
+        )
+        for number, (parent, author, text, stance) in enumerate(rows)
+    )
+    page.click("#tab-arguments")
+    expect(page.locator(".question")).to_contain_text(["install ntfs-3g"])
+    page.click("a.item:has-text('2 attacks, 1 support')")
+    in_tree_order = [rows[number][2] for number in (0, 1, 3, 4, 2, 5)]
+    expect(page.locator(".argument[open] .edge")).to_contain_text(in_tree_order)
+    expect(page.locator(".message:has-text('Confirmed answer')")).to_contain_text("ntfs-3g")
+
+
+def test_the_topics_of_a_conversation_are_listed_and_marked(open_report):
+    texts = ["How do I mount an NTFS drive?", "use ntfs-3g", "Now the printer driver crashes"]
+    link, topics = Link("0", "0", 1, 1, "recorded"), [Topic(id, 0.5) for id in "002"]
+    page = open_report(
+        Analyzed(Message(id=str(n), text=text), (link, topics[n])) for n, text in enumerate(texts)
+    )
+    visit(page, "conversations")
+    expect(page.locator("h3.topic")).to_have_text(["Mount an NTFS drive", "Printer driver crashes"])
+    page.locator(".topics a").last.click()
+    expect(page.locator(".sought")).to_contain_text(texts[2])

@@ -1,7 +1,7 @@
 """Training and measuring models."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from unsnarl import registry
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.api.reading import Options, PathLike, read_options
-from unsnarl.errors import InputError
+from unsnarl.errors import InputError, UsageError
 from unsnarl.loading import Plan
 from unsnarl.models import Scores, check_destination, save_model
 from unsnarl.tasks import Source, Workshop
 from unsnarl.text.encoder import load_encoder
-from unsnarl.types import Receipt
+from unsnarl.types import Analyzed, Message, Receipt
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ def evaluate(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -46,10 +47,14 @@ def evaluate(
 
     The result maps each data set found to its metrics, in percent.
     """
-    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    own = _take_own(task, options)
+    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True, **own)
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     source.receipt.models.update(plan.describe())
-    return _scores(task, _workshop(task).test_sets(source), plan)
+    sets = _workshop(task).test_sets(source)
+    for seen in sets.keys() & plan.steps[task].setup.model.manifest.data.keys():
+        source.receipt.notes.append(f"This model was trained on {seen}, so that score flatters it")
+    return _scores(task, sets, plan)
 
 
 def train(
@@ -59,6 +64,7 @@ def train(
     *,
     split: str | None = None,
     label: str | None = None,
+    unit: str | None = None,
     model: str | Path | None = None,
     method: str | None = None,
     encoder: str | None = None,
@@ -75,9 +81,10 @@ def train(
     method_name = method or registry.DEFAULT_METHOD
     chosen = registry.method(task, method_name)
     settings = dict(config if isinstance(config, Mapping) else _read_yaml(config))
+    settings |= _take_own(task, options)
     from_scratch = settings.pop("from_scratch", False) or method_name != registry.DEFAULT_METHOD
     check_destination(folder)
-    source = Source(Path(data), split, label, read_options(options), receipt or Receipt())
+    source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     lesson = workshop.lesson(source)
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):
@@ -98,16 +105,24 @@ def train(
     return Training(folder, before, after)
 
 
+def _take_own(task: str, options: Any) -> dict[str, Any]:
+    """Take the options that are not about reading out of `options`."""
+    own = {name: options.pop(name) for name in options.keys() - Options.__annotations__.keys()}
+    if foreign := own.keys() - set(registry.task(task).options):
+        raise UsageError(f"{task} has no option --{min(foreign)}. Leave it out.")
+    return own
+
+
 def _workshop(task: str) -> Workshop:
     workshop: Workshop = resolve_name(registry.task(task).workshop)
     return workshop
 
 
 def _scores(task: str, sets: Mapping[str, Sequence[Any]], plan: Plan) -> Scores:
-    score = _workshop(task).score
-    return {
-        name: score(data, lambda chat: plan.pipeline().run(chat)) for name, data in sets.items()
-    }
+    def run(chat: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
+        return plan.pipeline(**options).run(chat)
+
+    return {name: _workshop(task).score(data, run) for name, data in sets.items()}
 
 
 def _read_yaml(path: PathLike | None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The command line. Results go to standard output, and everything else to standard error."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -7,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import archive, chat, learning
+from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -20,6 +21,10 @@ app = App(
 _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
     chat.threads,
+    normalize.normalize,
+    segment.segment,
+    routing.route,
+    stance.stance,
     chat.convert,
     chat.demo,
     archive.import_,
@@ -32,12 +37,15 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(collect.collect)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 1 on an error that the user can fix, and 2 on wrong usage."""
     # Matrices here are small: BLAS threads would only spin, and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Batches make many short-lived objects and few cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     try:
         app(arguments, exit_on_error=False)
     except CycloptsError:

@@ -9,9 +9,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Reading
+from unsnarl.cli.options import Live, Models, Reading, Spelling, Unit
 
-Task = Annotated[str, Parameter(help="The analysis: threads.")]
+Task = Annotated[
+    str, Parameter(help="The analysis: normalize, threads, segments, stance or routing.")
+]
 Data = Annotated[
     Path, Parameter(help="A public corpus, your own labels, or an export with recorded replies.")
 ]
@@ -19,7 +21,7 @@ Split = Annotated[str | None, Parameter(help="The split to use: train, dev, test
 Label = Annotated[str | None, Parameter(help="The field that holds your own labels.")]
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON instead of a table.")]
 
-_READING, _MODELS = Reading(), Models()
+_READING, _MODELS, _SPELLING = Reading(), Models(), Spelling()
 
 
 def train(
@@ -31,8 +33,10 @@ def train(
     config: Annotated[Path | None, Parameter(help="A YAML file of settings.")] = None,
     split: Split = None,
     label: Label = None,
+    unit: Unit = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
+    spelling: Spelling = _SPELLING,
 ) -> None:
     """Train a model, or adapt the bundled one to your community."""
     from unsnarl.api import learning
@@ -41,9 +45,17 @@ def train(
     logging.basicConfig(format="%(message)s")
     logging.getLogger("unsnarl").setLevel(logging.INFO)
     receipt = Receipt()
-    options = reading.options() | models.options()
+    options = reading.options() | models.options() | spelling.options()
     training = learning.train(
-        task, data, output, config=config, split=split, label=label, receipt=receipt, **options
+        task,
+        data,
+        output,
+        config=config,
+        split=split,
+        label=label,
+        unit=unit,
+        receipt=receipt,
+        **options,
     )
     show_receipt(receipt)
     suffix = ", after" if training.before else ""
@@ -62,8 +74,10 @@ def evaluate(
     as_json: AsJson = False,
     split: Split = None,
     label: Label = None,
+    unit: Unit = None,
     reading: Reading = _READING,
     models: Models = _MODELS,
+    spelling: Spelling = _SPELLING,
     live: Live = False,
 ) -> None:
     """Score a model against labelled data."""
@@ -71,9 +85,9 @@ def evaluate(
     from unsnarl.types import Receipt
 
     receipt = Receipt()
-    options = reading.options() | models.options()
+    options = reading.options() | models.options() | spelling.options()
     scores = learning.evaluate(
-        task, data, split=split, label=label, live=live, receipt=receipt, **options
+        task, data, split=split, label=label, unit=unit, live=live, receipt=receipt, **options
     )
     show_receipt(receipt)
     if as_json:

@@ -36,7 +36,9 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
     """
     with spooled(results) as spool:
         for rows in spool.by_conversation():
-            yield gather([row.result for row in rows], [row.position for row in rows])
+            own = [row.result for row in rows]
+            title = conversation_title([result.message for result in own])
+            yield gathered(own, [row.position for row in rows], title)
 
 
 def select(
@@ -63,13 +65,13 @@ def select(
                 yield result
 
 
-def gather(results: list[Analyzed], positions: list[int]) -> Conversation:
+def gathered(results: list[Analyzed], positions: list[int], title: str) -> Conversation:
     messages = [result.message for result in results]
     times = [message.time for message in messages if message.time]
     return Conversation(
         id=results[0].get(Link).thread,
         channel=messages[0].channel,
-        title=conversation_title(messages),
+        title=title,
         messages=results,
         people=list(dict.fromkeys(message.author for message in messages if message.author)),
         start=min(times, default=None),

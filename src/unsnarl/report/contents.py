@@ -9,10 +9,13 @@ from math import inf
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from unsnarl.insights import Conversation, Ledger, conversations
-from unsnarl.types import Analyzed, Link, Receipt
+from unsnarl.insights import Argument, Ledger, arguments
+from unsnarl.insights.channels import ChannelSurvey
+from unsnarl.insights.titles import topic_titles
+from unsnarl.types import Analyzed, Link, Normalized, Receipt, Stance
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -80,9 +83,10 @@ def contents(
 ) -> dict[str, Any]:
     """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
     latest, ledger, total = _Latest(max_messages), Ledger(), 0
-    for conversation in conversations(ledger.watch(results)):
-        total += len(conversation.messages)
-        latest.add(_entry(conversation, max_messages))
+    survey = ChannelSurvey()
+    for argument in arguments(survey.watch(results), ledger):
+        total += len(argument.conversation.messages)
+        latest.add(_entry(argument, max_messages))
     entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
     channels: dict[str | None, int] = defaultdict(count().__next__)
     people: dict[str | None, int] = defaultdict(count().__next__)
@@ -103,6 +107,7 @@ def contents(
         "channels": list(channels),
         "people": list(people),
         "questions": [each._asdict() for each in ledger.outcomes() if each.asked in kept],
+        "health": to_builtins(survey.health()),
         "leftOut": {
             "messages": total - latest.messages,
             "conversations": latest.dropped,
@@ -120,20 +125,37 @@ def _account(receipt: Receipt) -> dict[str, Any]:
     return asdict(receipt) | {"sources": sources}
 
 
-def _entry(conversation: Conversation, max_messages: int) -> _Entry:
+def _entry(argument: Argument, max_messages: int) -> _Entry:
+    conversation = argument.conversation
     ids = (result.message.id for result in conversation.messages)
     places = dict(zip(ids, conversation.positions, strict=True))
+    confirms = {
+        reply.message.id: {"confirms": (places[question.message.id], by_asker)}
+        for question, _, reply, by_asker in argument.confirmations
+    }
+    sides = _sides(argument)
+    topics = topic_titles(conversation.messages)
     rows: list[_Row] = []
     characters = 0
     for position, result in zip(conversation.positions, conversation.messages, strict=True):
         row = _row(position, result, places)
-        if len(rows) == max_messages or characters + len(row.text) > MAX_CHARACTERS:
+        row.more.update(sides.get(row.id, {}), **confirms.get(row.id, {}))
+        if len(rows) in topics:
+            row.more["topic"] = topics[len(rows)]
+        size = len(row.text) + len(row.more.get("normalized", ""))
+        if len(rows) == max_messages or characters + size > MAX_CHARACTERS:
             break
         rows.append(row)
-        characters += len(row.text)
+        characters += size
     end = conversation.end.timestamp() if conversation.end else -inf
     last_active = (end, conversation.positions[-1])
     return _Entry(last_active, conversation.channel, conversation.title, rows, characters)
+
+
+def _normalized(result: Analyzed) -> str | None:
+    """Only where it differs from the text."""
+    changed = (a for a in result.annotations if isinstance(a, Normalized) and a.edits)
+    return next((each.normalized[:MAX_MESSAGE_LENGTH] for each in changed), None)
 
 
 def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
@@ -145,6 +167,7 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "attachments": message.attachments,
         "bot": message.bot,
         "system": message.system,
+        "normalized": _normalized(result),
         "cut": max(len(message.text) - MAX_MESSAGE_LENGTH, 0),
     }
     return _Row(
@@ -158,3 +181,13 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         thread_score=round(100 * link.thread_score) if inferred else None,
         more={name: value for name, value in more.items() if value},
     )
+
+
+def _sides(argument: Argument) -> dict[str, dict[str, tuple[str, int]]]:
+    """By id, each attack and support with its percentage."""
+    return {
+        reply.message.id: {"side": (side, round(100 * scores.get(side, 1)))}
+        for side, replies in (("attack", argument.attacks), ("support", argument.supports))
+        for reply in replies
+        for scores in [reply.get(Stance).stance_scores or {}]
+    }

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from unsnarl.errors import UsageError
 from unsnarl.formats.ids import digest
 from unsnarl.insights import Conversation
-from unsnarl.insights.grouping import gather
+from unsnarl.insights.grouping import gathered
 from unsnarl.store import entries, rows, settings
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.corrected import lexicon
@@ -44,13 +44,14 @@ def results(db: Connection, chosen: Ints) -> Iterator[Analyzed]:
 
 def whole(db: Connection, numbers: Iterable[int]) -> Iterator[tuple[int, str, Conversation]]:
     """The number, public id and content of each conversation that has any messages."""
-    words, named = lexicon(db), select(*conversations.c["number", "id"])
+    words, named = lexicon(db), select(*conversations.c["number", "id", "title"])
     for batch in rows.batches(numbers, _AT_ONCE):
         members = entries.of_conversations(db, batch)
-        ids = {row.number: row.id for row in rows.among(db, named, conversations.c.number, batch)}
+        names = {row.number: row for row in rows.among(db, named, conversations.c.number, batch)}
         for number in filter(members.__contains__, batch):
             positions = [entry.number for entry in members[number]]
-            yield number, ids[number], gather(entries.results(members[number], words), positions)
+            own = entries.results(members[number], words)
+            yield number, names[number].id, gathered(own, positions, names[number].title)
 
 
 def documents_of(id: str, conversation: Conversation, cut: Cut) -> Iterator[Document]:

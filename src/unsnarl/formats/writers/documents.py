@@ -43,8 +43,12 @@ def document(conversation: Conversation) -> dict[str, object]:
         "end": conversation.end,
         "url": messages[0].url,
         "message_ids": [message.id for message in messages],
-        "text": "\n".join(map(_turn, messages)),
+        "text": text(conversation),
     }
+
+
+def text(conversation: Conversation) -> str:
+    return "\n".join(_turn(result.message) for result in conversation.messages)
 
 
 def _turn(message: Message) -> str:

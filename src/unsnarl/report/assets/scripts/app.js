@@ -4,6 +4,8 @@
 // node is on the page, and again in place of a redraw when only settings in `updates` change.
 
 import { openArchive } from "./archive.js";
+import { channelsView } from "./channels.js";
+import { argumentsView } from "./arguments.js";
 import { setUpKeys, setUpTheme } from "./controls.js";
 import { conversationsView } from "./conversations.js";
 import { byId, el } from "./dom.js";
@@ -14,6 +16,7 @@ import { overviewView } from "./overview.js";
 import { questionsView } from "./questions.js";
 import { leftOutNotice, receiptView } from "./receipt.js";
 import { matching, termPattern } from "./search.js";
+import { setUpSpelling, showSpelling } from "./spelling.js";
 import { readState, viewAddress } from "./state.js";
 import { answerFigures } from "./tally.js";
 import { empty } from "./widgets.js";
@@ -23,6 +26,8 @@ const VIEWS = {
   conversations: { label: "Conversations", draw: conversationsView },
   log: { label: "Log", draw: logView },
   questions: { label: "Questions", draw: questionsView },
+  channels: { label: "Channels", draw: channelsView },
+  arguments: { label: "Arguments", draw: argumentsView },
   receipt: { label: "Receipt", draw: receiptView },
 };
 
@@ -69,6 +74,7 @@ function showState() {
     (name) => previous[name] !== state[name],
   );
   showFilters(state, previous);
+  showSpelling(state);
   onShow.state = state;
   if (onShow.view?.updates && differing.every((name) => onShow.view.updates.includes(name))) {
     onShow.view.update(state);
@@ -95,6 +101,7 @@ byId("tab-questions").append(el("span.badge.unanswered", { id: "waiting" }));
 byId("left-out").textContent = leftOutNotice(archive);
 byId("left-out").hidden = !archive.leftOut.messages;
 setUpFilters(archive);
+setUpSpelling(archive);
 setUpKeys();
 setUpTheme();
 addEventListener("hashchange", showState);

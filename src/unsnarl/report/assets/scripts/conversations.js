@@ -4,6 +4,7 @@ import { el, isolated } from "./dom.js";
 import { counted, day, duration, excerpt, moment, number, personName } from "./format.js";
 import { fullMessage } from "./message.js";
 import { highlighted } from "./richtext.js";
+import { argumentTree } from "./stance.js";
 import { changed, go, messageAddress } from "./state.js";
 import {
   STATUS_NAMES,
@@ -30,9 +31,12 @@ function leadingQuestion({ questions }) {
 
 /** The first match in a conversation, with a little of what comes before it; or else its opening. */
 function preview({ messages }, pattern) {
-  const message = (pattern && messages.find(({ text }) => pattern.test(text))) ?? messages[0];
-  const skipped = pattern ? Math.max(message.text.search(pattern) - 24, 0) : 0;
-  return [message, (skipped ? "…" : "") + excerpt(message.text.slice(skipped), 140)];
+  const found = ({ text, written, normalized }) =>
+    [text, written, normalized].find((each) => each && pattern?.test(each));
+  const message = (pattern && messages.find(found)) ?? messages[0];
+  const text = found(message) ?? message.text;
+  const skipped = pattern ? Math.max(text.search(pattern) - 24, 0) : 0;
+  return [message, (skipped ? "…" : "") + excerpt(text.slice(skipped), 140)];
 }
 
 export function conversationItem(conversation, pattern, addressOf = messageAddress) {
@@ -60,7 +64,17 @@ export function conversationItem(conversation, pattern, addressOf = messageAddre
   return el("li", {}, link);
 }
 
-function reader(message, pattern) {
+/** A table of contents, for a conversation that changes its topic. */
+function topicList(messages) {
+  const link = ({ position, topic }) =>
+    el("li", {}, el("a", { href: changed({ at: position }) }, isolated(topic)));
+  const links = messages.filter(({ topic }) => topic).map(link);
+  const summary = el("summary", {}, `${counted(links.length, "topic")}, inferred`);
+  const list = el("ol", {}, links);
+  return links.length ? [el("details.topics", { open: links.length <= 8 }, summary, list)] : [];
+}
+
+function reader(message, pattern, showsTree) {
   const { title, channel, messages, start, end } = message.conversation;
   const people = new Set(messages.map(({ author }) => author).filter(({ name }) => name !== null));
   const draw = (each, index) => fullMessage(each, messages[index - 1], pattern);
@@ -79,6 +93,8 @@ function reader(message, pattern) {
         el("a", { href: `#view=log&at=${message.position}` }, "Show in the log"),
       ),
     ),
+    argumentTree(message.conversation, showsTree) ?? "",
+    ...topicList(messages),
     ...longList("ol.messages", messages, draw, 200, messages.indexOf(message)),
   ];
 }
@@ -122,7 +138,7 @@ export function conversationsView({ archive, conversations, state, pattern }) {
     const { conversation } = message;
     const previous = item;
     node.classList.toggle("reading", Boolean(chosen(current)));
-    pane.replaceChildren(...reader(message, pattern));
+    pane.replaceChildren(...reader(message, pattern, Boolean(current.tree)));
     pane.scrollTop = 0;
     item?.removeAttribute("aria-current");
     item = list.querySelector(`[data-conversation="${conversation.index}"]`);
@@ -138,5 +154,5 @@ export function conversationsView({ archive, conversations, state, pattern }) {
     if (document.activeElement === document.body) target.focus();
   }
 
-  return { node, update, updates: ["at"] };
+  return { node, update, updates: ["at", "tree"] };
 }

@@ -5,6 +5,8 @@ import { el, isolated, webLink } from "./dom.js";
 import { emojiNamed } from "./emoji.js";
 import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
 import { highlighted, richText } from "./richtext.js";
+import { otherSpelling } from "./spelling.js";
+import { stanceBadge } from "./stance.js";
 import { messageAddress } from "./state.js";
 import { statusBadge } from "./widgets.js";
 
@@ -50,6 +52,7 @@ export function messageBody(message, pattern) {
   const chips = [...files, ...reactionChips(message)];
   return [
     message.text ? richText(message, pattern) : !files.length && el("div.muted", {}, "(no text)"),
+    otherSpelling(message, pattern),
     chips.length > 0 && el("div.chips", {}, chips),
   ];
 }
@@ -93,11 +96,14 @@ export function fullMessage(message, previous, pattern) {
     timeLabel(message),
     message.question && statusBadge(message.question),
     message.isAnswer && el("span.badge.answered", {}, "First answer"),
+    message.verdict && el("span.badge.solved", {}, message.verdict),
+    stanceBadge(message),
     el("span.provenance", {}, linkLabel(message), originalLink(message)),
   );
   return el(
     "li",
     {},
+    message.topic && el("h3.topic", {}, isolated(highlighted(message.topic, pattern))),
     dayBreak(message, previous),
     el(
       "article.message",

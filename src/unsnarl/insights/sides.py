@@ -1,0 +1,112 @@
+"""What the stances in a conversation add up to. It counts replies, and never ranks people."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from unsnarl.insights.grouping import Conversation, conversations
+from unsnarl.insights.ledger import Ledger
+from unsnarl.insights.remark import Remark
+from unsnarl.text.language import could_be
+from unsnarl.text.tokens import tokenize
+from unsnarl.types import Analyzed, Link, Stance
+
+#: An `unsure` reply is a likely attack if that score is above this.
+LIKELY = 0.6
+_NO_STANCE = Stance(None, None)
+
+
+class Confirmation(NamedTuple):
+    """An answer that a reply backed, and that the asker did not go on to reject."""
+
+    question: Analyzed
+    answer: Analyzed
+    reply: Analyzed
+    #: Whether the asker said that it worked. Otherwise another person seconded it.
+    by_asker: bool
+
+
+class Argument(NamedTuple):
+    conversation: Conversation
+    attacks: list[Analyzed]
+    supports: list[Analyzed]
+    confirmations: list[Confirmation]
+
+
+def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iterator[Argument]:
+    """Each conversation with the replies that take a side, and its confirmed answers.
+
+    Pass a new `ledger` to read the outcomes of the questions from it afterwards.
+    """
+    ledger, asked = ledger or Ledger(), None
+    for conversation in conversations(ledger.watch(results)):
+        # The input has been read to its end before the first conversation comes.
+        asked = {outcome.asked for outcome in ledger.outcomes()} if asked is None else asked
+        yield _argument(conversation, asked)
+
+
+def _sides(replies: Sequence[Analyzed]) -> list[str | None]:
+    """Each reply's side. One likely attack may be a mistake, but several make a dispute."""
+    likely = list(map(_likely_side, replies))
+    if likely.count("attack") > 1:
+        return likely
+    return [
+        None if side == "attack" and _stance(reply).stance == "unsure" else side
+        for reply, side in zip(replies, likely, strict=True)
+    ]
+
+
+def _likely_side(reply: Analyzed) -> str | None:
+    stance, text = _stance(reply), reply.message.text
+    if stance.stance != "unsure":
+        return stance.stance if stance.stance != "neutral" else None
+    if (stance.stance_scores or {}).get("attack", 0) > LIKELY:
+        return "attack" if could_be(tokenize(text).tokens, "en") else None
+    return "support" if Remark(text, ()).reports_success else None
+
+
+def _stance(reply: Analyzed) -> Stance:
+    return next((each for each in reply.annotations if isinstance(each, Stance)), _NO_STANCE)
+
+
+def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
+    """`asked` holds the places of the questions in the input."""
+    argument = Argument(conversation, [], [], [])
+    #: Each message, with the nearest question at or above it.
+    seen: dict[str, tuple[Analyzed, Analyzed | None]] = {}
+    confirmed: dict[str, Confirmation] = {}
+    replies = conversation.messages
+    for position, reply, side in zip(conversation.positions, replies, _sides(replies), strict=True):
+        parent, question = seen.get(reply.get(Link).parent, (None, None))
+        seen[reply.message.id] = reply, reply if position in asked else question
+        if side is None:
+            continue
+        (argument.attacks if side == "attack" else argument.supports).append(reply)
+        if not (parent and question) or _same_person(parent, question) or parent is question:
+            continue
+        if reply.get(Link).parent_score < 0.5:  # It may well be meant for another answer.
+            continue
+        by_asker, earlier = _same_person(reply, question), confirmed.get(question.message.id)
+        if side == "attack":
+            if by_asker and earlier and earlier.answer is parent:
+                del confirmed[question.message.id]
+        elif (by_asker and _closes_the_matter(reply)) or (
+            not (by_asker or earlier) and _answers(parent, question)
+        ):
+            confirmed[question.message.id] = Confirmation(question, parent, reply, by_asker)
+    return argument._replace(confirmations=list(confirmed.values()))
+
+
+def _same_person(one: Analyzed, other: Analyzed) -> bool:
+    return one.message.person is not None and one.message.person == other.message.person
+
+
+def _closes_the_matter(reply: Analyzed) -> bool:
+    """An asker's "yes, true" agrees with a remark, and does not say that the matter is closed."""
+    remark = Remark(reply.message.text, ())
+    return remark.reports_success or remark.thanks
+
+
+def _answers(reply: Analyzed, question: Analyzed) -> bool:
+    remark = Remark(reply.message.text, ())
+    is_direct = reply.get(Link).parent == question.message.id
+    return is_direct and remark.helps and not remark.is_question

@@ -38,7 +38,7 @@ class Plan:
     ) -> None:
         """`alone` leaves out the tasks that these need, for input that has their answers."""
         asked = registry.task_names() if tasks is None else tasks
-        order = list(asked) if alone else _with_needs(asked)
+        order = list(asked) if alone else with_needs(asked)
         if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:
             raise TypeError(f"there is no option {min(unknown)!r}")
         if options.get("lang"):
@@ -87,8 +87,8 @@ def _describe(setup: Setup) -> str:
     return f"{model.folder.name} {model.checksum[:8]} ({', '.join(details)})"
 
 
-def _with_needs(tasks: Sequence[str]) -> list[str]:
-    ordered = (name for task in tasks for name in [*_with_needs(registry.task(task).needs), task])
+def with_needs(tasks: Sequence[str]) -> list[str]:
+    ordered = (name for task in tasks for name in [*with_needs(registry.task(task).needs), task])
     return list(dict.fromkeys(ordered))
 
 

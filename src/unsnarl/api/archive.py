@@ -10,13 +10,15 @@ from typing import Any, Self, Unpack
 
 from sqlalchemy import Connection, select
 
-from unsnarl import formats, registry
+from unsnarl import formats, registry, retraining
 from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats.writers import documents
 from unsnarl.insights import Conversation
-from unsnarl.loading import ModelNames, Plan
+from unsnarl.loading import ModelNames, Plan, with_needs
 from unsnarl.models import open_model
+from unsnarl.retraining.cases import cases_of
+from unsnarl.retraining.trial import Trial, retrain
 from unsnarl.store import (
     corrections,
     exporting,
@@ -110,13 +112,16 @@ class Store:
             self._catch_up(plan, progress)
         return imported
 
-    def plan(self, model: ModelNames = None, **options: Any) -> Plan:
+    def plan(
+        self, model: ModelNames = None, tasks: Sequence[str] | None = None, **options: Any
+    ) -> Plan:
         """The bundled models, except where the store has a retrained one or `model` names one."""
         named = [model] if isinstance(model, str | Path) else list(model or ())
-        tasks = registry.task_names()
-        taken = {open_model(name, *tasks).manifest.task for name in named}
+        every = with_needs(registry.task_names() if tasks is None else tasks)
+        taken = {open_model(name, *every).manifest.task for name in named}
         own = models.folders(self.database)
-        return Plan(model=[*named, *(own[t] for t in tasks if t in own.keys() - taken)], **options)
+        retrained = [own[task] for task in every if task in own.keys() - taken]
+        return Plan(tasks, model=[*named, *retrained], **options)
 
     def retrained(self) -> dict[str, int]:
         """The tasks that use a retrained model, each with that model's number."""
@@ -175,6 +180,22 @@ class Store:
                     f"{len(numbers)} messages have the id {id!r}. Check it, or give in_channel."
                 )
             corrections.correct(db, numbers[0], task, value)
+
+    def training_data(self, task: str) -> Iterator[dict[str, Any]]:
+        """One task's corrections, as records that `unsnarl train` takes."""
+        own = retraining.subject(task)
+        with self.database.read() as db:
+            yield from own.records(db, cases_of(db, task))
+
+    def retrain(self, task: str, progress: Progress = _quietly) -> Trial:
+        """Fit a model to the corrections, and use it from now on if it is no worse."""
+        with self.database.maintenance():
+            return retrain(self.database, task, progress)
+
+    def undo_retraining(self, task: str) -> bool:
+        """Go back to the model that was in use before. False if the bundled one is in use."""
+        with self.database.write() as db:
+            return models.undo(db, task)
 
     def forget(
         self,

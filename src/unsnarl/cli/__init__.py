@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, stance
+from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, stance, serve
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -31,6 +31,8 @@ _COMMANDS: list[Callable[..., None]] = [
     archive.search,
     archive.export,
     archive.forget,
+    archive.retrain,
+    serve.serve,
     learning.train,
     learning.evaluate,
     learning.models,

@@ -125,6 +125,9 @@ def export(
     cursor_file: Annotated[
         Path | None, Parameter(help="A file that keeps that cursor from one run to the next.")
     ] = None,
+    corrections: Annotated[
+        str | None, Parameter(help="Only one task's corrections, as data for train.")
+    ] = None,
     db: Db = None,
     selection: Selection = _EVERYTHING,
     privacy: Privacy = _PRIVACY,
@@ -135,16 +138,20 @@ def export(
 
     is_delta = changed_since is not None or cursor_file is not None
     is_whole = selection == _EVERYTHING and privacy == _PRIVACY
-    if is_delta and not (is_whole and _is_json_lines(output)):
+    if is_delta and corrections:
+        raise UsageError("--corrections writes them all. Leave out the cursor.")
+    if (is_delta or corrections) and not (is_whole and _is_json_lines(output)):
         raise UsageError(
-            "Changes are written for the whole store, as JSON Lines. Name a .jsonl file, and "
-            "leave out --channel, --since, --until and --pseudonymize."
+            "Changes and corrections are written for the whole store, as JSON Lines. Name a "
+            ".jsonl file, and leave out --channel, --since, --until and --pseudonymize."
         )
     check(output, per)
     as_documents = is_delta or (per == "conversation" and _is_json_lines(output))
     with Store(db, create=False) as store:
         _apart_from(store, output)
-        if as_documents and is_whole:
+        if corrections:
+            write_records(store.training_data(corrections), output)
+        elif as_documents and is_whole:
             _export_changes(store, output, changed_since, cursor_file)
         elif privacy != _PRIVACY:
             # Names are in the results too, so these are made anew from the masked messages.
@@ -186,6 +193,28 @@ def forget(
     say(f"{'Would forget' if dry_run else 'Forgot  '} {count:,} message{'s' * (count != 1)}")
     if count and retrained:
         say(f"Retrain  {', '.join(retrained)}: retrained models go too, as they may hold the text")
+
+
+def retrain(
+    task: Annotated[str, Parameter(help="normalize, threads, segments, stance or routing.")],
+    /,
+    *,
+    undo: Annotated[bool, Parameter(help="Go back to the model that was in use before.")] = False,
+    db: Db = None,
+) -> None:
+    """Fit a model to the store's corrections, and use it there if it is no worse."""
+    from unsnarl.api.archive import Store
+
+    with Store(db, create=False) as store, _progress() as progress:
+        if undo:
+            if not store.undo_retraining(task):
+                raise UsageError(f"The store has no retrained model for {task!r}.")
+            return say("Undone")
+        trial = store.retrain(task, progress)
+    say(f"Learned  from {trial.trained_on:,} corrections, and held {trial.held_out:,} out")
+    say(f"Right    {trial.before:,} of those before, {trial.after:,} after")
+    verdict = "The new model is in use. To apply it to stored messages: unsnarl import --reanalyze"
+    return say(verdict if trial.accepted else "The new model is worse, so nothing has changed")
 
 
 def _export_changes(store: "Store", output: str, since: str | None, file: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from itertools import count
 from math import inf
@@ -15,6 +15,7 @@ from msgspec.structs import asdict
 from unsnarl.insights import Argument, Ledger, arguments
 from unsnarl.insights.channels import ChannelSurvey
 from unsnarl.insights.titles import topic_titles
+from unsnarl.insights.ledger import Outcome
 from unsnarl.types import Analyzed, Link, Normalized, Receipt, Stance
 
 MAX_MESSAGES = 250_000
@@ -88,10 +89,29 @@ def contents(
         total += len(argument.conversation.messages)
         latest.add(_entry(argument, max_messages))
     entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
+    until = latest.dropped_until[0]
+    return _tables(entries, ledger.outcomes()) | {
+        "health": to_builtins(survey.health()),
+        "leftOut": {
+            "messages": total - latest.messages,
+            "conversations": latest.dropped,
+            "until": until if until > -inf else None,
+        },
+        "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
+        "receipt": _account(receipt) if receipt else None,
+        "version": version("unsnarl"),
+    }
+
+
+def excerpt(parts: Iterable[Argument], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """The same for a few conversations, or parts of them, which the web app sends at a time."""
+    return _tables([_entry(part, MAX_MESSAGES) for part in parts], outcomes)
+
+
+def _tables(entries: Sequence[_Entry], outcomes: Iterable[Outcome]) -> dict[str, Any]:
     channels: dict[str | None, int] = defaultdict(count().__next__)
     people: dict[str | None, int] = defaultdict(count().__next__)
     kept = {row.position for entry in entries for row in entry.rows}
-    until = latest.dropped_until[0]
     return {
         "conversations": [
             (
@@ -106,16 +126,7 @@ def contents(
         ],
         "channels": list(channels),
         "people": list(people),
-        "questions": [each._asdict() for each in ledger.outcomes() if each.asked in kept],
-        "health": to_builtins(survey.health()),
-        "leftOut": {
-            "messages": total - latest.messages,
-            "conversations": latest.dropped,
-            "until": until if until > -inf else None,
-        },
-        "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
-        "receipt": _account(receipt) if receipt else None,
-        "version": version("unsnarl"),
+        "questions": [each._asdict() for each in outcomes if each.asked in kept],
     }
 
 
@@ -165,6 +176,7 @@ def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:
         "url": message.url,
         "reactions": message.reactions,
         "attachments": message.attachments,
+        "corrected": link.parent_source == "corrected",
         "bot": message.bot,
         "system": message.system,
         "normalized": _normalized(result),

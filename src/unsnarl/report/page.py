@@ -6,13 +6,14 @@ from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 from importlib.resources import files
-from string import Template
 from typing import TextIO
+
+from jinja2 import Template
 
 from unsnarl.report.contents import MAX_MESSAGES, contents
 from unsnarl.types import Analyzed, Receipt
 
-_STYLES = ("theme", "layout", "widgets", "messages", "charts", "log", "channels", "stance")
+STYLES = ("theme", "layout", "widgets", "messages", "charts", "log", "channels", "stance")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+)\.js";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 # Markup could end the data's element, and half an emoji cannot be written as UTF-8.
@@ -34,15 +35,15 @@ def render(
     data = json.dumps(
         contents(results, receipt, max_messages), ensure_ascii=False, separators=(",", ":")
     )
-    style = "".join(_asset("styles", f"{name}.css") for name in _STYLES)
+    style = "".join(_asset("styles", f"{name}.css") for name in STYLES)
     script = _bundle("app", set())
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     data = _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", data)
-    page = Template(_asset("page.html"))
-    file.write(page.substitute(policy=policy, style=style, script=script, data=data))
+    page = Template(_asset("page.html"), trim_blocks=True, keep_trailing_newline=True)
+    file.write(page.render(policy=policy, style=style, script=script, data=data))
 
 
 def _asset(*path: str) -> str:

@@ -71,9 +71,9 @@ class _View(Struct, rename="camel"):
     like_count: int = 0
 
 
-class _Feed:
-    def __init__(self, file: File, reading: Reading) -> None:
-        self._reading, self._clock = reading, Clock(reading, file.name)
+class Feed:
+    def __init__(self, name: str, reading: Reading) -> None:
+        self._reading, self._clock = reading, Clock(reading, name)
 
     def record(self, value: dict[str, Any]) -> Record | None:
         if "uri" not in value:
@@ -155,7 +155,7 @@ def _detect(file: File, _: ReadOptions) -> bool:
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     return jsonio.read_values(
-        file, reading, jsonio.typed(dict[str, Any], _Feed(file, reading).record), _posts
+        file, reading, jsonio.typed(dict[str, Any], Feed(file.name, reading).record), _posts
     )
 
 

@@ -76,9 +76,9 @@ class _Note(Struct, rename="camel"):
         )
 
 
-class _Feed:
-    def __init__(self, file: File, reading: Reading) -> None:
-        self._reading, self._clock = reading, Clock(reading, file.name)
+class Feed:
+    def __init__(self, name: str, reading: Reading) -> None:
+        self._reading, self._clock = reading, Clock(reading, name)
 
     def record(self, value: dict[str, Any]) -> Record | None:
         event, payload = value.get("event"), value.get("payload")
@@ -145,7 +145,7 @@ def _detect(file: File, _: ReadOptions) -> bool:
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
-    build = jsonio.typed(dict[str, Any], _Feed(file, reading).record)
+    build = jsonio.typed(dict[str, Any], Feed(file.name, reading).record)
     if "orderedItems" in file.outline:
         return reading.each(file.name, jsonio.items(file, "orderedItems.item"), build)
     return jsonio.read_values(file, reading, build, _statuses)

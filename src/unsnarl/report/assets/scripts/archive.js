@@ -8,8 +8,8 @@ export const HUES = 7;
 function assignHues(conversations) {
   const lastUses = new Map();
   for (const conversation of conversations) {
-    const { channel, messages } = conversation;
-    if (messages.length === 1) continue;
+    const { channel, messages, size } = conversation;
+    if (size === 1) continue;
     if (!lastUses.has(channel)) lastUses.set(channel, Array(HUES).fill(-1));
     const lastUse = lastUses.get(channel);
     conversation.hue = lastUse.indexOf(Math.min(...lastUse));
@@ -33,7 +33,8 @@ export function openArchive(data) {
     conversation.confirmations = [];
     [conversation.start, conversation.end] = timeSpan(conversation.messages);
     conversation.system = conversation.messages.every((message) => message.system);
-    return conversation;
+    // The web app sends parts of conversations, with the facts of each whole.
+    return Object.assign(conversation, { size: rows.length }, data.wholes?.[index]);
   });
   for (const message of messageAt.values()) message.parent = messageAt.get(message.parent) ?? null;
 

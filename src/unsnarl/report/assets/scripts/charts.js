@@ -47,14 +47,14 @@ export function datesOf(step, index) {
 
 const highest = (counts) => counts.reduce((top, count) => Math.max(top, count), 0);
 
-/** Takes at least one message, each with a time. A bar is a link to its days. */
+/** Takes at least one message, or `{time, count}` for several. A bar is a link to its days. */
 export function activityChart(messages) {
   const [start, end] = timeSpan(messages);
   const step =
     STEPS.find((each) => each.indexOf(end) - each.indexOf(start) < MOST_BARS) ?? STEPS.at(-1);
   const first = step.indexOf(start);
   const counts = Array(step.indexOf(end) - first + 1).fill(0);
-  for (const { time } of messages) counts[step.indexOf(time) - first] += 1;
+  for (const { time, count = 1 } of messages) counts[step.indexOf(time) - first] += count;
   const peak = highest(counts);
   const describe = (index) =>
     `${step.label(step.startOf(first + index))}: ${counted(counts[index], "message")}`;
@@ -94,12 +94,12 @@ export function activityChart(messages) {
   );
 }
 
-/** Takes at least one message, each with a time. */
+/** Takes the same as `activityChart`. */
 export function weekChart(messages) {
   const hours = 7 * 24;
   const counts = Array(hours).fill(0);
-  for (const { time } of messages)
-    counts[((Math.floor((time - MONDAY) / HOUR) % hours) + hours) % hours] += 1;
+  for (const { time, count = 1 } of messages)
+    counts[((Math.floor((time - MONDAY) / HOUR) % hours) + hours) % hours] += count;
   const peak = highest(counts);
   const name = (index) => `${WEEKDAYS[Math.floor(index / 24)]} ${clock((index % 24) * HOUR)}`;
 

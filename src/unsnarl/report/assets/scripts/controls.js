@@ -35,10 +35,12 @@ export function setUpKeys() {
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog[open]")) return;
+    const isTyping = target.matches("input, select, textarea");
     if (target.type === "search" && (key === "Escape" || key === "Enter") && !event.isComposing) {
       byId("view").focus({ preventScroll: true });
-    } else if (actions[key] && byId("use-keys").checked && !target.matches("input, select")) {
+    } else if (actions[key] && byId("use-keys").checked && !isTyping) {
       actions[key]();
     } else return;
     event.preventDefault();

@@ -19,8 +19,9 @@ import {
 export const ORDERS = {
   latest: (a, b) => b.end - a.end || b.index - a.index,
   oldest: (a, b) => a.start - b.start || a.index - b.index,
-  longest: (a, b) => b.messages.length - a.messages.length,
+  longest: (a, b) => b.size - a.size,
 };
+const ORDER_LABELS = { latest: "Latest", oldest: "Oldest", longest: "Longest" };
 
 /** The question of a conversation that most needs attention. */
 function leadingQuestion({ questions }) {
@@ -40,7 +41,7 @@ function preview({ messages }, pattern) {
 }
 
 export function conversationItem(conversation, pattern, addressOf = messageAddress) {
-  const { index, title, channel, messages, end } = conversation;
+  const { index, title, channel, size, end } = conversation;
   const question = leadingQuestion(conversation);
   const [shown, text] = preview(conversation, pattern);
   const link = el(
@@ -59,7 +60,7 @@ export function conversationItem(conversation, pattern, addressOf = messageAddre
       " ",
       isolated(highlighted(text, pattern)),
     ),
-    details(channelLabel(channel), counted(messages.length, "message"), day(end)),
+    details(channelLabel(channel), counted(size, "message"), day(end)),
   );
   return el("li", {}, link);
 }
@@ -75,7 +76,7 @@ function topicList(messages) {
 }
 
 function reader(message, pattern, showsTree) {
-  const { title, channel, messages, start, end } = message.conversation;
+  const { title, channel, messages, size, start, end, personCount } = message.conversation;
   const people = new Set(messages.map(({ author }) => author).filter(({ name }) => name !== null));
   const draw = (each, index) => fullMessage(each, messages[index - 1], pattern);
   return [
@@ -86,8 +87,8 @@ function reader(message, pattern, showsTree) {
       el("h2", { tabindex: -1 }, isolated(highlighted(title, pattern))),
       details(
         channelLabel(channel),
-        counted(messages.length, "message"),
-        people.size && counted(people.size, "person", "people"),
+        counted(size, "message"),
+        people.size && counted(personCount ?? people.size, "person", "people"),
         moment(start),
         end > start && `lasted ${duration(end - start)}`,
         el("a", { href: `#view=log&at=${message.position}` }, "Show in the log"),
@@ -99,10 +100,12 @@ function reader(message, pattern, showsTree) {
   ];
 }
 
-export function conversationsView({ archive, conversations, state, pattern }) {
+/** The web app gives one page of conversations, already in order, and says so in `paging`. */
+export function conversationsView({ archive, conversations, state, pattern, paging }) {
   if (!conversations.length) return { node: nothingMatches() };
   const order = Object.hasOwn(ORDERS, state.order) ? state.order : "latest";
-  const sorted = conversations.toSorted(ORDERS[order]);
+  const sorted = paging ? conversations : conversations.toSorted(ORDERS[order]);
+  const total = paging?.total ?? sorted.length;
   const chosen = ({ at }) => archive.messageAt.get(Number(at));
   const draw = (each) =>
     conversationItem(each, pattern, ({ position }) => changed({ at: position }));
@@ -116,12 +119,13 @@ export function conversationsView({ archive, conversations, state, pattern }) {
       el(
         "h1",
         {},
-        number(sorted.length),
-        el("span.muted", {}, sorted.length === 1 ? " conversation" : " conversations"),
+        number(total),
+        el("span.muted", {}, total === 1 ? " conversation" : " conversations"),
       ),
-      choice("Order", "order", { latest: "Latest", oldest: "Oldest", longest: "Longest" }, order),
+      choice("Order", "order", paging?.orders ?? ORDER_LABELS, paging?.order ?? order),
     ),
     longList("ol.items", sorted, draw, 60, sorted.indexOf(chosen(state)?.conversation)),
+    paging?.pager,
   );
   const pane = el("section.reader", { "aria-label": "Open conversation", tabindex: 0 });
   const node = el("div.split", {}, list, pane);
@@ -134,7 +138,7 @@ export function conversationsView({ archive, conversations, state, pattern }) {
   });
 
   function update(current) {
-    const message = chosen(current) ?? sorted[0].messages[0];
+    const message = chosen(current) ?? chosen({ at: sorted[0].messages[0].position });
     const { conversation } = message;
     const previous = item;
     node.classList.toggle("reading", Boolean(chosen(current)));

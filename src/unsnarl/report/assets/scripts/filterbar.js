@@ -12,17 +12,19 @@ function fillPicker(picker, everything, entries, nameOf) {
   const options = entries
     .map((entry) => [nameOf(entry), entry.index])
     .sort((a, b) => compare(a[0], b[0]));
+  picker.replaceChildren();
   for (const [name, value] of [[everything, ""], ...options])
     picker.append(el("option", { value }, name));
   picker.hidden = entries.length < 2;
 }
 
-export function setUpFilters({ channels, people, conversations }) {
+export function offerFilters({ channels, people, hasTimes }) {
   fillPicker(field("channel"), "All channels", channels, channelName);
   fillPicker(field("person"), "Everyone", people, personName);
-  const hasTimes = conversations.some(({ start }) => start !== null);
   for (const name of ["from", "to"]) field(name).parentNode.hidden = !hasTimes;
+}
 
+export function setUpFilters() {
   let timer;
   const apply = () => {
     const values = Object.fromEntries(FILTERS.map((name) => [name, field(name).value]));

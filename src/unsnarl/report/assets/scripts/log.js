@@ -6,7 +6,7 @@ import { authorLabel, dayBreak, linkLabel, messageBody, timeLabel } from "./mess
 import { go, messageAddress } from "./state.js";
 import { drawStrands } from "./strands.js";
 import { grouped } from "./tally.js";
-import { choice, details, nothingMatches } from "./widgets.js";
+import { choice, details, nothingMatches, pager } from "./widgets.js";
 
 const PAGE = 150;
 const GLIDE = { duration: 650, easing: "cubic-bezier(.3, 0, .1, 1)" };
@@ -53,7 +53,7 @@ function withDays(rows, above) {
 
 function strandHeading(conversation, rows) {
   if (conversation.system) return null;
-  const [shown, total] = [rows.length, conversation.messages.length];
+  const [shown, total] = [rows.length, conversation.size];
   const size =
     shown < total ? `${number(shown)} of ${counted(total, "message")}` : counted(total, "message");
   const link = el(
@@ -93,29 +93,6 @@ function spotlight({ currentTarget: sheet, target, type }) {
   }
 }
 
-function pager(log, first) {
-  const turnTo = (index) => go({ page: log[index].position, at: null }, { replace: true });
-  const turn = (id, label, index) =>
-    el("button", { id, disabled: !log[index], onclick: () => turnTo(index) }, label);
-  const range = `${number(first + 1)}–${number(Math.min(first + PAGE, log.length))} of ${number(log.length)}`;
-  const slider = {
-    id: "page",
-    type: "range",
-    "aria-label": "Page",
-    "aria-valuetext": range,
-    step: PAGE,
-  };
-  const onchange = ({ target }) => turnTo(target.valueAsNumber);
-  return el(
-    "div.pager",
-    {},
-    turn("earlier", "← Earlier", first - PAGE),
-    el("input", { ...slider, max: log.length - 1, value: first, onchange }),
-    turn("later", "Later →", first + PAGE),
-    el("span.muted", {}, range),
-  );
-}
-
 function channelPicker(logs, chosen) {
   const option = ({ channel, log }) =>
     el("option", { value: log[0].position, selected: log === chosen }, channelName(channel));
@@ -134,9 +111,17 @@ export function logView({ archive, matches, state, pattern }) {
   const anchor = sought ?? archive.messageAt.get(Number(state.page));
   const { log } = logs.find(({ channel }) => channel === anchor?.conversation.channel) ?? logs[0];
   const first = PAGE * Math.floor(Math.max(log.indexOf(anchor), 0) / PAGE);
-  const rows = log
-    .slice(first, first + PAGE)
-    .map((message, index, page) => logRow(message, page[index - 1], pattern));
+  const turnTo = (index) => go({ page: log[index].position, at: null }, { replace: true });
+  const tools = [
+    logs.length > 1 && channelPicker(logs, log),
+    pager({ first, size: PAGE, total: log.length }, ["← Earlier", "Later →"], turnTo),
+  ];
+  return logSheet(log.slice(first, first + PAGE), sought, tools, pattern);
+}
+
+/** One page of a channel, scrolled to the message that is `sought`. */
+export function logSheet(messages, sought, tools, pattern) {
+  const rows = messages.map((message, index) => logRow(message, messages[index - 1], pattern));
   const strands = [...grouped(rows, ({ conversation }) => conversation)];
 
   const canvas = svg("svg", { class: "strands", "aria-hidden": "true" });
@@ -148,13 +133,7 @@ export function logView({ archive, matches, state, pattern }) {
     lines,
   );
   const modes = choice("Arrangement", "mode", { written: "As written", untangled: "Untangled" });
-  const toolbar = el(
-    "div.toolbar",
-    {},
-    modes,
-    logs.length > 1 && channelPicker(logs, log),
-    log.length > PAGE && pager(log, first),
-  );
+  const toolbar = el("div.toolbar", {}, modes, tools);
   let arranged = null;
   new ResizeObserver(() => lines.isConnected && drawStrands(canvas, arranged)).observe(lines);
 

@@ -28,6 +28,7 @@ export const originalLink = ({ url }) => webLink(url, "Original ↗");
 export function linkLabel(message, { brief = false } = {}) {
   const { parent, parentScore, threadScore } = message;
   const starts = parent === message;
+  if (message.corrected) return el("span.source", {}, "corrected");
   if (parentScore === null) return starts ? null : el("span.source", {}, "recorded");
   // A model is never certain, however its score rounds.
   const [link, thread] = [parentScore, threadScore].map((score) => `${Math.min(score, 99)}%`);
@@ -67,7 +68,7 @@ export function dayBreak(message, previous) {
 function parentLine(message, previous) {
   const { parent } = message;
   if (parent === message || parent === previous) return null;
-  if (!parent) return el("p.parent", {}, "Answers a message that is not in this report");
+  if (!parent) return el("p.parent", {}, "Answers a message that is not shown here");
   return el(
     "a.parent",
     { href: messageAddress(parent) },
@@ -98,7 +99,7 @@ export function fullMessage(message, previous, pattern) {
     message.isAnswer && el("span.badge.answered", {}, "First answer"),
     message.verdict && el("span.badge.solved", {}, message.verdict),
     stanceBadge(message),
-    el("span.provenance", {}, linkLabel(message), originalLink(message)),
+    el("span.provenance", {}, linkLabel(message), originalLink(message), message.tool?.()),
   );
   return el(
     "li",

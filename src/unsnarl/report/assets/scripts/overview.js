@@ -17,21 +17,17 @@ function figure(value, label, href) {
   return el("a.figure", { href }, el("strong", {}, value), el("span", {}, label));
 }
 
-const conversationsAmong = (messages) => new Set(messages.map(({ conversation }) => conversation));
-
-/** A table of groups of messages, each of which leads to its conversations. */
+/** A table of channels or people, each of which leads to its conversations. */
 function shares(heading, filter, groups, labelOf) {
-  const cellsOf = ([key, messages]) => [
+  const cellsOf = ([key, messages, conversations]) => [
     el("a", { href: viewAddress("conversations", { [filter]: key.index }) }, labelOf(key)),
-    meter(number(messages.length), messages.length / groups[0][1].length),
-    number(conversationsAmong(messages).size),
+    meter(number(messages), messages / groups[0][1]),
+    number(conversations),
   ];
   return table([heading, "Messages", "Conversations"], groups, cellsOf, ROWS);
 }
 
-function highlights(conversations, questions, pattern) {
-  const unanswered = questions.filter(({ status }) => status === "unanswered").slice(0, HIGHLIGHTS);
-  const longest = conversations.toSorted(ORDERS.longest).slice(0, HIGHLIGHTS);
+function highlights(unanswered, longest, pattern) {
   return [
     card(
       "Waiting for an answer",
@@ -62,12 +58,39 @@ export function overviewView({ archive, conversations, state, pattern }) {
   const [since, until] = chosenPeriod(state);
   const dated = messages.filter(({ time }) => time !== null && time >= since && time < until);
   const named = messages.filter(({ author }) => author.name !== null);
-  const channels = largestFirst(grouped(messages, ({ conversation }) => conversation.channel));
-  const people = largestFirst(grouped(named, ({ author }) => author));
+  const channels = sizesBy(messages, ({ conversation }) => conversation.channel);
+  const people = sizesBy(named, ({ author }) => author);
   const questions = questionsOf(conversations);
-  const { unanswered, rate, wait } = answerFigures(questions);
-  const { sources } = archive;
+  const figures = {
+    messages: messages.length,
+    conversations: conversations.length,
+    channels,
+    channelCount: channels.length,
+    people,
+    personCount: people.length,
+    answers: answerFigures(questions),
+    span: dated.length ? timeSpan(dated) : null,
+    activity: dated,
+    week: dated,
+    waiting: questions.filter(({ status }) => status === "unanswered").slice(0, HIGHLIGHTS),
+    longest: conversations.toSorted(ORDERS.longest).slice(0, HIGHLIGHTS),
+  };
+  return overviewPage(figures, archive.sources, pattern);
+}
 
+/** Each key with its count of messages and of conversations, the largest first. */
+function sizesBy(messages, keyOf) {
+  return largestFirst(grouped(messages, keyOf)).map(([key, own]) => [
+    key,
+    own.length,
+    new Set(own.map(({ conversation }) => conversation)).size,
+  ]);
+}
+
+/** The web app has these figures counted by its server. */
+export function overviewPage(figures, sources, pattern) {
+  const { messages, conversations, channels, people, span, answers } = figures;
+  const { asked, unanswered, rate, wait } = answers;
   const node = el(
     "div.page",
     {},
@@ -77,21 +100,21 @@ export function overviewView({ archive, conversations, state, pattern }) {
       el(
         "h1",
         {},
-        `${counted(messages.length, "message")}, untangled into ${counted(conversations.length, "conversation")}`,
+        `${counted(messages, "message")}, untangled into ${counted(conversations, "conversation")}`,
       ),
       details(
         sources.length &&
           (sources.length === 1 ? isolated(sources[0]) : counted(sources.length, "source")),
-        dated.length && period(...timeSpan(dated)),
-        counted(channels.length, "channel"),
-        people.length && counted(people.length, "person", "people"),
+        span && period(...span),
+        counted(figures.channelCount, "channel"),
+        people.length && counted(figures.personCount, "person", "people"),
         el("a", { href: viewAddress("log") }, "See them untangle"),
       ),
     ),
     el(
       "div.figures",
       {},
-      figure(number(questions.length), "questions asked", viewAddress("questions")),
+      figure(number(asked), "questions asked", viewAddress("questions")),
       figure(percent(rate), "got an answer", viewAddress("questions", { status: "answered" })),
       figure(
         duration(wait),
@@ -100,14 +123,14 @@ export function overviewView({ archive, conversations, state, pattern }) {
       ),
       figure(number(unanswered), "still unanswered", viewAddress("questions")),
     ),
-    dated.length > 0 &&
+    span &&
       el(
         "div.columns",
         {},
-        card("Activity", null, activityChart(dated)),
-        card("The week", null, weekChart(dated)),
+        card("Activity", null, activityChart(figures.activity)),
+        card("The week", null, weekChart(figures.week)),
       ),
-    el("div.columns.even", {}, highlights(conversations, questions, pattern)),
+    el("div.columns.even", {}, highlights(figures.waiting, figures.longest, pattern)),
     el(
       "div.columns.even",
       {},

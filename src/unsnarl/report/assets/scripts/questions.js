@@ -90,17 +90,16 @@ export function questionItem({ asked, answer, wait, bumps, reason }, pattern) {
 }
 
 function ratesTable(heading, groups, labelOf) {
-  const cellsOf = ([key, questions]) => {
-    const { rate, wait } = answerFigures(questions);
-    return [labelOf(key), number(questions.length), meter(percent(rate), rate), duration(wait)];
-  };
+  const cellsOf = ([key, { asked, rate, wait }]) => [
+    labelOf(key),
+    number(asked),
+    meter(percent(rate), rate),
+    duration(wait),
+  ];
   return table([heading, "Asked", "Answered", "First answer"], groups, cellsOf, 12);
 }
 
-function rates(questions) {
-  const channels = largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel));
-  const dated = questions.filter(({ asked }) => asked.time !== null);
-  const months = [...grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))];
+function rates({ channels, months }) {
   const channelLink = (channel) =>
     el("a", { href: changed({ channel: channel.index }) }, channelLabel(channel));
   const monthLink = (index) =>
@@ -116,17 +115,31 @@ function rates(questions) {
   ];
 }
 
+const chosenStatus = ({ status }) => (Object.hasOwn(STATUS_NAMES, status) ? status : "unanswered");
+
 export function questionsView({ conversations, state, pattern }) {
   const questions = questionsOf(conversations);
-  if (!questions.length) return { node: empty("No questions were found.") };
-  const status = Object.hasOwn(STATUS_NAMES, state.status) ? state.status : "unanswered";
   const byStatus = grouped(questions, (question) => question.status);
-  const listed = byStatus.get(status) ?? [];
-  const option = ([value, name]) => [
-    value,
-    [name, el("span.count", {}, number(byStatus.get(value)?.length ?? 0))],
-  ];
-  const save = () => saveCsv(`${status}-questions.csv`, CSV_COLUMNS, listed);
+  const listed = byStatus.get(chosenStatus(state)) ?? [];
+  const dated = questions.filter(({ asked }) => asked.time !== null);
+  const figuresOf = (groups) => [...groups].map(([key, own]) => [key, answerFigures(own)]);
+  const figures = {
+    counts: Object.fromEntries([...byStatus].map(([status, own]) => [status, own.length])),
+    channels: figuresOf(largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel))),
+    months: figuresOf(grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))),
+    listed,
+    everyListed: () => listed,
+  };
+  return questionsPage(figures, state, pattern);
+}
+
+/** The web app has these figures counted by its server, and lists one page with a `pager`. */
+export function questionsPage(figures, state, pattern) {
+  const { counts, channels, listed, everyListed } = figures;
+  if (!channels.length) return { node: empty("No questions were found.") };
+  const status = chosenStatus(state);
+  const option = ([value, name]) => [value, [name, el("span.count", {}, number(counts[value] ?? 0))]];
+  const save = async () => saveCsv(`${status}-questions.csv`, CSV_COLUMNS, await everyListed());
 
   const list = el(
     "section.card",
@@ -146,7 +159,8 @@ export function questionsView({ conversations, state, pattern }) {
     listed.length
       ? longList("ol.items", listed, (each) => questionItem(each, pattern), 50)
       : empty("There are none."),
+    figures.pager,
   );
-  const columns = el("div.columns", {}, list, el("div.stack", {}, rates(questions)));
+  const columns = el("div.columns", {}, list, el("div.stack", {}, rates(figures)));
   return { node: el("div.page", {}, el("h1.unseen", {}, "Questions"), columns) };
 }

@@ -20,8 +20,8 @@ const GLOSSARY = [
     "Found from the wording, by rules for English and Russian. Some will be wrong.",
   ],
   ["Times", "All are in UTC."],
-  ["Privacy", "This file holds the text of the chat. It loads nothing and sends nothing."],
 ];
+const PRIVACY = ["Privacy", "This file holds the text of the chat. It loads nothing and sends nothing."];
 
 /** What the report's own size limit left out, or nothing. */
 export function leftOutNotice({ leftOut: { messages, conversations, until }, limits }) {
@@ -47,7 +47,7 @@ function remarks(heading, lines) {
   return lines.length > 0 && card(heading, null, longList("ul.remarks", lines, draw, 30));
 }
 
-function receiptCards(receipt) {
+export function receiptCards(receipt) {
   const reasons = (label, counts) =>
     Object.entries(counts).map(([reason, count]) => [`${label}: ${reason}`, count]);
   const counts = [
@@ -70,6 +70,8 @@ function receiptCards(receipt) {
   ];
 }
 
+export const glossaryCard = (...more) => facts("How to read it", [...GLOSSARY, ...more]);
+
 export function receiptView({ archive: { receipt, version } }) {
   const node = el(
     "div.page.narrow",
@@ -81,7 +83,7 @@ export function receiptView({ archive: { receipt, version } }) {
       el("p.muted", {}, `By unsnarl ${version}.`),
     ),
     receipt && receiptCards(receipt),
-    facts("How to read it", GLOSSARY),
+    glossaryCard(PRIVACY),
   );
   return { node };
 }

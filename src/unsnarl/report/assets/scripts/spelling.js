@@ -4,14 +4,9 @@ import { byId, el } from "./dom.js";
 import { highlighted } from "./richtext.js";
 import { go } from "./state.js";
 
-const respelled = [];
-
-export function setUpSpelling({ messageAt }) {
-  for (const message of messageAt.values()) {
-    if (message.normalized) respelled.push(Object.assign(message, { written: message.text }));
-  }
+export function setUpSpelling(isOffered) {
   const box = byId("spelling");
-  box.parentNode.hidden = !respelled.length;
+  box.parentNode.hidden = !isOffered;
   box.addEventListener("input", (event) => {
     // It is among the filters, but keeps the reader's place as they do not.
     event.stopPropagation();
@@ -20,10 +15,14 @@ export function setUpSpelling({ messageAt }) {
 }
 
 /** Every view shows a message's `text`, so that is what changes. */
-export function showSpelling({ spelling }) {
+export function showSpelling({ messageAt }, { spelling }) {
   const isStandard = spelling === "standard";
   byId("spelling").checked = isStandard;
-  for (const message of respelled) message.text = isStandard ? message.normalized : message.written;
+  for (const message of messageAt.values()) {
+    if (!message.normalized) continue;
+    message.written ??= message.text;
+    message.text = isStandard ? message.normalized : message.written;
+  }
 }
 
 /** The spelling that is not on show, if only that has what was searched for. */

@@ -34,6 +34,7 @@ export function answerFigures(questions) {
   const known = questions.filter((question) => question.status !== "unknown");
   const unanswered = known.filter((question) => question.status === "unanswered").length;
   return {
+    asked: questions.length,
     unanswered,
     rate: known.length ? 1 - unanswered / known.length : null,
     wait: median(questions.map((question) => question.wait).filter((wait) => wait !== null)),

@@ -112,3 +112,21 @@ export function table(headings, rows, cellsOf, step) {
 export function meter(label, share) {
   return el("span.meter", {}, el("span.bar", { "--share": share ?? 0 }), el("span", {}, label));
 }
+
+/** Turns the pages of a list. `turnTo` is given the index of a page's first item. */
+export function pager({ first, size, total }, [back, forth], turnTo) {
+  if (total <= size) return null;
+  const turn = (id, label, index) =>
+    el("button", { id, disabled: index < 0 || index >= total, onclick: () => turnTo(index) }, label);
+  const range = `${number(first + 1)}–${number(Math.min(first + size, total))} of ${number(total)}`;
+  const slider = { id: "page", type: "range", "aria-label": "Page", "aria-valuetext": range };
+  const onchange = ({ target }) => turnTo(target.valueAsNumber);
+  return el(
+    "div.pager",
+    {},
+    turn("earlier", back, first - size),
+    el("input", { ...slider, step: size, max: total - 1, value: first, onchange }),
+    turn("later", forth, first + size),
+    el("span.muted", {}, range),
+  );
+}

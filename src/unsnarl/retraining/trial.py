@@ -1,0 +1,59 @@
+"""Fits a model, and switches to it if it is no worse on corrections that it has not seen."""
+
+import tempfile
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from unsnarl.loading import Plan
+from unsnarl.models import save_model
+from unsnarl.retraining import subject
+from unsnarl.retraining.cases import cases_of, split
+from unsnarl.store import models
+from unsnarl.store.analysing import Progress
+from unsnarl.store.database import Database
+from unsnarl.types import Analyzed, Message
+
+
+class Trial(msgspec.Struct, frozen=True):
+    trained_on: int
+    held_out: int
+    #: How many of the held-out corrections the model in use gets right, and how many the new one.
+    before: int
+    after: int
+    accepted: bool
+
+
+def retrain(database: Database, task: str, progress: Progress) -> Trial:
+    """Call it under `Database.maintenance`.
+
+    It starts from the bundled model each time, so that a withdrawn correction leaves no trace.
+    """
+    own, in_use = subject(task), models.folders(database).get(task)
+    with (
+        tempfile.TemporaryDirectory(dir=database.private_folder("models")) as scratch,
+        database.read() as db,
+    ):
+        known, held_out = split(cases_of(db, task))
+        progress("Testing the model in use", 0, 3)
+        before = own.score(db, held_out, partial(_run, database, task, in_use))
+        progress("Fitting", 1, 3)
+        folder, base = Path(scratch), Plan([task], alone=True).steps[task].setup
+        manifest, files = own.fit(db, known, base)
+        credits = manifest.data | {"corrections": "your own"}
+        save_model(folder, msgspec.structs.replace(manifest, data=credits, scores={}), files)
+        progress("Testing the new model", 2, 3)
+        after = own.score(db, held_out, partial(_run, database, task, folder))
+        trial = Trial(len(known), len(held_out), before, after, accepted=after >= before)
+        with database.write() as writer:
+            models.add(writer, task, msgspec.to_builtins(trial), folder if trial.accepted else None)
+    return trial
+
+
+def _run(
+    database: Database, task: str, model: Path | None, chat: Iterable[Message], **options: Any
+) -> list[Analyzed]:
+    return list(Plan([task], model=model, alone=True, **options).pipeline().run(chat))

@@ -1,0 +1,1 @@
+"""Posts as they are written, of which only the corrected ones are kept."""

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -58,6 +59,20 @@ def cli(capfd, tmp_path, monkeypatch):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if chromium is None:
+        pytest.skip("Chromium is not on the PATH")
+    offline = [
+        *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+        *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    ]
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture(scope="session")

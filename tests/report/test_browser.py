@@ -1,7 +1,6 @@
 """The report as a reader meets it, in Chromium."""
 
 import csv
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,10 +12,6 @@ from unsnarl.types import Analyzed, Link, Message, Precedent, Reason, Receipt, R
 sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = sync_api.expect
 
-OFFLINE = [
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-gpu", "--disable-quic", "--no-first-run"),
-]
 HOSTILE = '</script><img src="missing.png" onerror="document.title=1"><!--'
 FORMULA = '=HYPERLINK("x") how do I total a spreadsheet column?'
 VIEWS = ("overview", "conversations", "log", "questions", "channels", "arguments", "receipt")
@@ -41,15 +36,6 @@ def chat():
         source = "recorded" if "reply_to" in more else "inferred"
         link = Link(str(thread), str(thread), 0.72, 0.91, source)
         yield Analyzed(Message(id=str(number), author=author, text=text, **fields), (link,))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if chromium is None:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ Bools = NDArray[np.bool_]
 STATUSES = (None, "unanswered", "unknown", "answered", "solved")
 NO_TIME = -(2**62)
 
+_CODES = {status: code for code, status in enumerate(STATUSES) if status}
 _CONVERSATIONS = select(
     *conversations.c["number", "channel", "size", "attacks", "supports", "confirmed"],
     cast(conversations.c.system, Integer).label("system"),
@@ -27,7 +28,7 @@ _MESSAGES = select(
     *messages.c["number", "person", "place"],
     links.c.conversation,
     func.coalesce(messages.c.time, NO_TIME).label("time"),
-    case({s: n for n, s in enumerate(STATUSES) if s}, questions.c.status, else_=0).label("status"),
+    case(_CODES, value=questions.c.status, else_=0).label("status"),
     func.coalesce(cast(questions.c.wait, messages.c.time.type), -1).label("wait"),
 ).select_from(messages.join(links).outerjoin(questions))
 

@@ -24,8 +24,9 @@ export async function reviewView(state) {
     const [message] = await ask(`/api/review/${task}${query({ limit: 1, offset: skipped })}`);
     if (!message) return pane.replaceChildren(empty("Nothing is waiting for review here."));
     const moveOn = async () => {
-      await Promise.all([showNext(), models.renew()]);
+      await showNext();
       pane.focus();
+      await models.renew();
     };
     const save = (value) => correct(message.number, task, value).then(moveOn);
     const skip = attempt(() => {

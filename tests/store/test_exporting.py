@@ -93,3 +93,18 @@ def test_a_cursor_file_makes_a_nightly_job(cli, db, saved, chat):
     cli("forget", "--person", "ada", "--db", db)
     assert cli(*nightly, "-o", "no/such/folder.csv").status == 2
     assert json.loads(cli(*nightly).out) == {"id": tea["id"], "removed": True}
+
+
+def test_a_reply_changes_only_the_last_chunk(cli, saved, chat):
+    said = chat(*(("ada", f"the pump on bed {n} stalls", {"root": "a"}) for n in range(7)))
+    nightly = "export", "--cursor-file", "cursor", "--max-size", 70
+    cli("import", saved("1.jsonl", said[:6]))
+    chunks = list(map(json.loads, cli(*nightly).out.splitlines()))
+    assert len({chunk["id"] for chunk in chunks}) == len(chunks) >= 3
+    assert max(len(chunk["text"]) for chunk in chunks) <= 70
+    index = {chunk["id"]: chunk for chunk in chunks}
+    cli("import", saved("2.jsonl", said))
+    changed = list(map(json.loads, cli(*nightly).out.splitlines()))
+    assert chunks[0]["id"] not in [chunk["id"] for chunk in changed]
+    apply(index, changed)
+    assert sorted(id for chunk in index.values() for id in chunk["message_ids"]) == list("1234567")

@@ -31,6 +31,7 @@ FINDS = {
     "cafe driver": "cafe",
     "🎉": "cafe",
     "how do I make it shrink?": "can",
+    "plain eno": "c",
     "shrink zeppelin": "",
     "'); -- & | ! :* ^": "",
     "": "",

@@ -13,11 +13,11 @@ from sqlalchemy import Connection, select
 from unsnarl import formats, registry, retraining
 from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import InputError, UsageError
-from unsnarl.formats.writers import documents
 from unsnarl.insights import Conversation
 from unsnarl.loading import ModelNames, Plan, with_needs
 from unsnarl.models import open_model
 from unsnarl.retraining.cases import cases_of
+from unsnarl.retraining.routing import lessons
 from unsnarl.retraining.trial import Trial, retrain
 from unsnarl.store import (
     corrections,
@@ -35,10 +35,10 @@ from unsnarl.store.database import Database
 from unsnarl.store.importing import Imported
 from unsnarl.store.schema import channels as channel_table
 from unsnarl.store.schema import messages as message_table
+from unsnarl.text.sizes import UNLIMITED, Limits
 from unsnarl.types import Analyzed, Message, Receipt
 
 When = date | str | None
-_WHOLE = exporting.Cut("whole", lambda conversation: [documents.document(conversation)])
 #: What Slack leaves in the place of a deleted message that had replies.
 _TOMBSTONE = "This message was deleted."
 
@@ -53,7 +53,7 @@ class Found:
     conversation: Conversation
 
     def to_dict(self) -> dict[str, Any]:
-        (document,) = exporting.documents_of(self.id, self.conversation, _WHOLE)
+        (document,) = exporting.documents_of(self.id, self.conversation)
         return document | {"score": self.score}
 
 
@@ -121,6 +121,12 @@ class Store:
         taken = {open_model(name, *every).manifest.task for name in named}
         own = models.folders(self.database)
         retrained = [own[task] for task in every if task in own.keys() - taken]
+        if "routing" in own and own["routing"] in retrained:
+            with self.database.read() as db:
+                taught = lessons(db, open_model(own["routing"], "routing"))
+            history = options.get("history")
+            learns = history is None or options.get("learn")
+            options |= {"history": [*taught, *(history or ())], "learn": learns}
         return Plan(tasks, model=[*named, *retrained], **options)
 
     def retrained(self) -> dict[str, int]:
@@ -155,17 +161,22 @@ class Store:
             yield from exporting.results(db, chosen)
 
     def documents(
-        self, *, channels: Sequence[str] = (), since: When = None, until: When = None
+        self,
+        *,
+        channels: Sequence[str] = (),
+        since: When = None,
+        until: When = None,
+        limits: Limits = UNLIMITED,
     ) -> Iterator[dict[str, Any]]:
-        """Each conversation as one document, with a stable `id` and a `hash` of its content."""
+        """Each conversation or chunk as a document, with a stable `id` and a `hash`."""
         with self.database.read() as db:
             chosen = _within(db, exporting.every_conversation(db), channels, since, until)
             for _, id, conversation in exporting.whole(db, chosen.tolist()):
-                yield from exporting.documents_of(id, conversation, _WHOLE)
+                yield from exporting.documents_of(id, conversation, limits)
 
-    def changes(self, since: str | None = None) -> exporting.Changes:
+    def changes(self, since: str | None = None, limits: Limits = UNLIMITED) -> exporting.Changes:
         """The documents that changed since a cursor. Iterate over it, then keep its `cursor`."""
-        return exporting.Changes(self.database, _WHOLE, since)
+        return exporting.Changes(self.database, limits, since)
 
     def correct(self, task: str, id: str, *, in_channel: str | None = None, **value: Any) -> None:
         """Correct a message: `correct("threads", "17", parent="12")`."""

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from unsnarl.cli.display import printable, say, show_receipt
-from unsnarl.cli.options import Output, Per, Privacy, Reading
+from unsnarl.cli.options import Output, Per, Privacy, Reading, Sizes
 from unsnarl.errors import OutputError, UsageError
 
 if TYPE_CHECKING:
     from unsnarl.api.archive import Found, Store
+    from unsnarl.text.sizes import Limits
 
 Db = Annotated[
     str | None,
@@ -39,7 +40,7 @@ class Selection:
         return {"channels": self.channel, "since": self.since, "until": self.until}
 
 
-_READING, _PRIVACY, _EVERYTHING = Reading(), Privacy(), Selection()
+_READING, _PRIVACY, _SIZES, _EVERYTHING = Reading(), Privacy(), Sizes(), Selection()
 
 
 def import_(
@@ -115,6 +116,7 @@ def export(
     *,
     output: Output = "-",
     per: Per = "message",
+    sizes: Sizes = _SIZES,
     changed_since: Annotated[
         str | None,
         Parameter(
@@ -135,6 +137,7 @@ def export(
     """Write the store out, in any output format."""
     from unsnarl.api.archive import Store
     from unsnarl.output import check, write, write_records
+    from unsnarl.text.sizes import Limits
 
     is_delta = changed_since is not None or cursor_file is not None
     is_whole = selection == _EVERYTHING and privacy == _PRIVACY
@@ -145,24 +148,28 @@ def export(
             "Changes and corrections are written for the whole store, as JSON Lines. Name a "
             ".jsonl file, and leave out --channel, --since, --until and --pseudonymize."
         )
-    check(output, per)
-    as_documents = is_delta or (per == "conversation" and _is_json_lines(output))
+    per, limits = "conversation" if is_delta else per, Limits(**asdict(sizes))
+    check(output, per, limits)
+    as_documents = per == "conversation" and _is_json_lines(output)
     with Store(db, create=False) as store:
         _apart_from(store, output)
         if corrections:
             write_records(store.training_data(corrections), output)
         elif as_documents and is_whole:
-            _export_changes(store, output, changed_since, cursor_file)
+            _export_changes(store, output, limits, changed_since, cursor_file)
         elif privacy != _PRIVACY:
             # Names are in the results too, so these are made anew from the masked messages.
+            # A retrained model could bring a name back, as a spelling or in a reason.
             from unsnarl.api.reading import read
+            from unsnarl.loading import Plan
 
             stored = (result.message for result in store.messages(**selection.options()))
-            write(store.plan().pipeline().run(read(stored, **asdict(privacy))), output, per=per)
+            masked = Plan().pipeline().run(read(stored, **asdict(privacy)))
+            write(masked, output, per=per, limits=limits)
         elif as_documents:
-            write_records(store.documents(**selection.options()), output)
+            write_records(store.documents(limits=limits, **selection.options()), output)
         else:
-            write(store.messages(**selection.options()), output, per=per)
+            write(store.messages(**selection.options()), output, per=per, limits=limits)
     if output != "-":
         say(f"Wrote    {output}")
 
@@ -217,7 +224,9 @@ def retrain(
     return say(verdict if trial.accepted else "The new model is worse, so nothing has changed")
 
 
-def _export_changes(store: "Store", output: str, since: str | None, file: Path | None) -> None:
+def _export_changes(
+    store: "Store", output: str, limits: "Limits", since: str | None, file: Path | None
+) -> None:
     from unsnarl.formats.writers.atomic import atomic_text, check_file
     from unsnarl.output import write_records
 
@@ -228,7 +237,7 @@ def _export_changes(store: "Store", output: str, since: str | None, file: Path |
                 since = file.read_bytes()[:100].decode("utf-8-sig", "replace").strip()
             except OSError as error:
                 raise OutputError(f"Cannot read {file}: {error.strerror}.") from error
-    changes = store.changes(since)
+    changes = store.changes(since, limits)
     write_records(changes, output)
     say(f"Cursor   {changes.cursor}")
     if file:

@@ -41,7 +41,7 @@ def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iter
     for conversation in conversations(ledger.watch(results)):
         # The input has been read to its end before the first conversation comes.
         asked = {outcome.asked for outcome in ledger.outcomes()} if asked is None else asked
-        yield _argument(conversation, asked)
+        yield argument_in(conversation, asked)
 
 
 def _sides(replies: Sequence[Analyzed]) -> list[str | None]:
@@ -68,7 +68,7 @@ def _stance(reply: Analyzed) -> Stance:
     return next((each for each in reply.annotations if isinstance(each, Stance)), _NO_STANCE)
 
 
-def _argument(conversation: Conversation, asked: Container[int]) -> Argument:
+def argument_in(conversation: Conversation, asked: Container[int]) -> Argument:
     """`asked` holds the places of the questions in the input."""
     argument = Argument(conversation, [], [], [])
     #: Each message, with the nearest question at or above it.

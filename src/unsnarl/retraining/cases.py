@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from unsnarl.errors import InputError
+from unsnarl.loading import Plan
 from unsnarl.store import entries, rows
 from unsnarl.store.entries import Entry
 from unsnarl.store.schema import corrections
@@ -22,10 +24,15 @@ class Case(NamedTuple):
     value: dict[str, Any]
 
 
-class Run(Protocol):
-    """Analyses one stream with the model under test, and with no other analysis."""
+class Run:
+    """Analyses a stream with the model under test, and with no other analysis."""
 
-    def __call__(self, chat: Iterable[Message], **options: Any) -> list[Analyzed]: ...
+    def __init__(self, task: str, folder: Path | None) -> None:
+        self._plan = Plan([task], model=folder, alone=True)
+        self.setup = self._plan.steps[task].setup
+
+    def __call__(self, chat: Iterable[Message], **options: Any) -> list[Analyzed]:
+        return list(self._plan.pipeline(**options).run(chat))
 
 
 def cases_of(db: Connection, task: str) -> list[Case]:

@@ -1,21 +1,16 @@
 """Fits a model, and switches to it if it is no worse on corrections that it has not seen."""
 
 import tempfile
-from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from unsnarl.loading import Plan
 from unsnarl.models import save_model
 from unsnarl.retraining import subject
-from unsnarl.retraining.cases import cases_of, split
+from unsnarl.retraining.cases import Run, cases_of, split
 from unsnarl.store import models
 from unsnarl.store.analysing import Progress
 from unsnarl.store.database import Database
-from unsnarl.types import Analyzed, Message
 
 
 class Trial(msgspec.Struct, frozen=True):
@@ -39,21 +34,15 @@ def retrain(database: Database, task: str, progress: Progress) -> Trial:
     ):
         known, held_out = split(cases_of(db, task))
         progress("Testing the model in use", 0, 3)
-        before = own.score(db, held_out, partial(_run, database, task, in_use))
+        before = own.score(db, held_out, Run(task, in_use))
         progress("Fitting", 1, 3)
-        folder, base = Path(scratch), Plan([task], alone=True).steps[task].setup
+        folder, base = Path(scratch), Run(task, None).setup
         manifest, files = own.fit(db, known, base)
         credits = manifest.data | {"corrections": "your own"}
         save_model(folder, msgspec.structs.replace(manifest, data=credits, scores={}), files)
         progress("Testing the new model", 2, 3)
-        after = own.score(db, held_out, partial(_run, database, task, folder))
+        after = own.score(db, held_out, Run(task, folder))
         trial = Trial(len(known), len(held_out), before, after, accepted=after >= before)
         with database.write() as writer:
             models.add(writer, task, msgspec.to_builtins(trial), folder if trial.accepted else None)
     return trial
-
-
-def _run(
-    database: Database, task: str, model: Path | None, chat: Iterable[Message], **options: Any
-) -> list[Analyzed]:
-    return list(Plan([task], model=model, alone=True, **options).pipeline().run(chat))

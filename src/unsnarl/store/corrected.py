@@ -41,7 +41,7 @@ def corrected(
         fields = _respelled(message.text, fields, revised, words or {})
     for task, value in sorted(made, key=lambda correction: correction.task != "threads"):
         if task == "threads":
-            _relink(fields, value["parent"])
+            _relink(fields, message.id, value["parent"])
         elif task == "stance" and value["parent"] == fields.get("Link", value)["parent"]:
             _set(fields, "Stance", stance=value["stance"])
         elif task == "segments":
@@ -59,20 +59,23 @@ def follow_boundaries(
     message: Message, fields: Fields, open_segments: dict[Any, Any], conversation: object
 ) -> Fields:
     """Name a message's segment by the last boundary before it, which people may have moved."""
-    for name, own in fields.items():
-        if "segment" in own:
-            if own["segment"] == message.id or conversation not in open_segments:
-                open_segments[conversation] = message.id
-            return fields | {name: own | {"segment": open_segments[conversation]}}
-    return fields
+    if "Topic" not in fields:
+        return fields
+    if fields["Topic"]["segment"] == message.id or conversation not in open_segments:
+        open_segments[conversation] = message.id
+    return fields | {"Topic": fields["Topic"] | {"segment": open_segments[conversation]}}
 
 
 def _set(fields: Fields, name: str, **values: Any) -> None:
     fields[name] = fields.get(name, {}) | values
 
 
-def _relink(fields: Fields, parent: str) -> None:
-    if parent != fields.get("Link", {}).get("parent") and "Stance" in fields:
+def _relink(fields: Fields, id: str, parent: str) -> None:
+    predicted = fields.get("Link", {}).get("parent")
+    if parent != predicted == id and "Topic" in fields:
+        # It opened a topic only in that it opened a conversation.
+        fields["Topic"] = {"segment": None, "segment_score": 0.0}
+    if parent != predicted and "Stance" in fields:
         # It was the stance on another message.
         fields["Stance"] = dict.fromkeys(fields["Stance"])
     certain = {"parent_score": 1.0, "thread_score": 1.0, "parent_source": "corrected"}

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from unsnarl.insights.grouping import Conversation, gathered
 from unsnarl.store import rows
 from unsnarl.store.annotations import Fields, from_fields
 from unsnarl.store.corrected import Correction, Lexicon, corrected, follow_boundaries
@@ -70,6 +71,14 @@ def of_conversations(db: Connection, numbers: Iterable[int]) -> dict[int, list[E
     return grouped
 
 
+def latest(db: Connection, count: int) -> list[int]:
+    """The numbers of the last so many messages, in the order of the chat."""
+    backwards = select(messages.c.number).order_by(
+        messages.c.place.desc(), messages.c.number.desc()
+    )
+    return list(db.scalars(backwards.limit(count)))[::-1]
+
+
 def stream(database: Database, numbers: Iterable[int]) -> Iterator[Entry]:
     """Each batch is read apart, since a long-held view keeps SQLite from trimming its log."""
     for batch in rows.batches(numbers):
@@ -91,6 +100,11 @@ def results(
         )
         for entry, own in zip(entries, fields, strict=True)
     ]
+
+
+def conversation(own: Sequence[Entry], title: str, lexicon: Lexicon | None) -> Conversation:
+    """From all of its messages, or some. Their `positions` are their numbers."""
+    return gathered(results(own, lexicon), [entry.number for entry in own], title)
 
 
 def _entries(db: Connection, found: Sequence[Any]) -> list[Entry]:

@@ -1,31 +1,27 @@
 """Reads the store back: as messages, as conversations, and as what changed since a cursor."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, select
 
 from unsnarl.errors import UsageError
 from unsnarl.formats.ids import digest
+from unsnarl.formats.writers import documents as writer
 from unsnarl.insights import Conversation
-from unsnarl.insights.grouping import gathered
+from unsnarl.insights.chunks import chunks
 from unsnarl.store import entries, rows, settings
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.corrected import lexicon
 from unsnarl.store.database import Database
 from unsnarl.store.schema import conversations, documents, links, messages
+from unsnarl.text.sizes import UNLIMITED, Limits
 from unsnarl.types import Analyzed
 
 Document = dict[str, Any]
 _AT_ONCE = 100
-
-
-class Cut(NamedTuple):
-    """One way to make documents of a conversation. Each has its own record of changes."""
-
-    name: str
-    documents: Callable[[Conversation], Iterable[Document]]
 
 
 def every_conversation(db: Connection) -> Ints:
@@ -49,16 +45,18 @@ def whole(db: Connection, numbers: Iterable[int]) -> Iterator[tuple[int, str, Co
         members = entries.of_conversations(db, batch)
         names = {row.number: row for row in rows.among(db, named, conversations.c.number, batch)}
         for number in filter(members.__contains__, batch):
-            positions = [entry.number for entry in members[number]]
-            own = entries.results(members[number], words)
-            yield number, names[number].id, gathered(own, positions, names[number].title)
+            _, id, title = names[number]
+            yield number, id, entries.conversation(members[number], title, words)
 
 
-def documents_of(id: str, conversation: Conversation, cut: Cut) -> Iterator[Document]:
+def documents_of(
+    id: str, conversation: Conversation, limits: Limits = UNLIMITED
+) -> Iterator[Document]:
     """The first has the conversation's id. A later chunk is named by how it begins."""
     taken: dict[str, int] = {}
-    for part, document in enumerate(cut.documents(conversation)):
-        opener = document["message_ids"][0]
+    parts = chunks([conversation], limits, writer.text) if limits else [conversation]
+    for part, chunk in enumerate(parts):
+        opener, document = chunk.messages[0].message.id, writer.document(chunk)
         taken[opener] = taken.get(opener, -1) + 1
         own_id = f"{id}-{digest(opener, taken[opener])}" if part else id
         named = document | {"id": own_id, "conversation": id, "thread": conversation.id}
@@ -71,8 +69,10 @@ class Changes:
     Without a cursor, it gives every document there is.
     """
 
-    def __init__(self, database: Database, cut: Cut, since: str | None) -> None:
-        self._database, self._cut = database, cut
+    def __init__(self, database: Database, limits: Limits, since: str | None) -> None:
+        self._database, self._limits = database, limits
+        # Each way of cutting conversations has its own record of changes.
+        self._cut = rows.encode(astuple(limits)) if limits else "whole"
         with database.read() as db:
             self._store = settings.get(db, "store")
             self._since = self._position(since, settings.get(db, "cursor", 0))
@@ -82,7 +82,7 @@ class Changes:
         self._record()
         with self._database.read() as db:
             self.cursor = f"{settings.get(db, 'cursor', 0)}-{self._store}"
-            due = select(*documents.c["conversation", "id", "hash"]).filter_by(cut=self._cut.name)
+            due = select(*documents.c["conversation", "id", "hash"]).filter_by(cut=self._cut)
             due = due.where(documents.c.cursor > self._since)
             hashes: dict[int, dict[str, str]] = {}
             for number, id, hash in db.execute(due.order_by(*documents.c["conversation", "id"])):
@@ -91,13 +91,13 @@ class Changes:
                 elif self._since:
                     yield {"id": id, "removed": True}
             for number, id, conversation in whole(db, list(hashes)):
-                for document in documents_of(id, conversation, self._cut):
+                for document in documents_of(id, conversation, self._limits):
                     if hashes[number].get(document["id"]) == document["hash"]:
                         del hashes[number][document["id"]]
                         yield document
         # These changed again a moment ago, by an import under way. The next export will have them.
         if overtaken := [id for left in hashes.values() for id in left]:
-            again = documents.update().filter_by(cut=self._cut.name).values(hash="", revision=-1)
+            again = documents.update().filter_by(cut=self._cut).values(hash="", revision=-1)
             with self._database.write() as db:
                 rows.among(
                     db, again.where(documents.c.hash.is_not(None)), documents.c.id, overtaken
@@ -116,7 +116,7 @@ class Changes:
 
     def _record(self) -> None:
         """Note the hash of each document whose conversation has changed since it was last noted."""
-        noted = select(documents).filter_by(cut=self._cut.name, conversation=conversations.c.number)
+        noted = select(documents).filter_by(cut=self._cut, conversation=conversations.c.number)
         outdated = noted.where(documents.c.revision != conversations.c.revision).exists()
         unseen = (conversations.c.size > 0) & ~noted.exists()
         with self._database.read() as db:
@@ -126,14 +126,14 @@ class Changes:
                 self._record_batch(db, batch)
 
     def _record_batch(self, db: Connection, numbers: Sequence[int]) -> None:
-        own = select(documents).filter_by(cut=self._cut.name)
+        own = select(documents).filter_by(cut=self._cut)
         old = {
             (r.conversation, r.id): r
             for r in rows.among(db, own, documents.c.conversation, numbers)
         }
         hashes: dict[tuple[int, str], str | None] = dict.fromkeys(old)
         for number, id, conversation in whole(db, numbers):
-            for document in documents_of(id, conversation, self._cut):
+            for document in documents_of(id, conversation, self._limits):
                 hashes[number, document["id"]] = document["hash"]
         current = select(*conversations.c["number", "revision"])
         revisions = dict(rows.among(db, current, conversations.c.number, numbers))
@@ -143,7 +143,7 @@ class Changes:
             before = old.get((number, id))
             changed_at = before.cursor if before and before.hash == hash else cursor
             noted.append(
-                {"cut": self._cut.name, "conversation": number, "id": id, "hash": hash}
+                {"cut": self._cut, "conversation": number, "id": id, "hash": hash}
                 | {"revision": revisions[number], "cursor": changed_at}
             )
         rows.put(db, documents, noted)

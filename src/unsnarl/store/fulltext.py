@@ -21,15 +21,20 @@ def replace(db: Connection, numbers: Sequence[int], terms: Mapping[int, list[str
         db.execute(insert, [{"number": n, "terms": _joined(own)} for n, own in terms.items()])
 
 
-def matching(db: Connection, wanted: Sequence[Sequence[str]]) -> Ints:
-    """The conversations that have, of each group of terms, at least one. Terms hold no quotes."""
-    if not wanted:
+def matching(db: Connection, wanted: Sequence[Sequence[str]], prefix: str = "") -> Ints:
+    """The conversations that have, of each group of terms, at least one, and one with a `prefix`.
+
+    Terms hold no quotes.
+    """
+    if not (wanted or prefix):
         return np.empty(0, np.int64)
     if _is_sqlite(db):
-        query = " AND ".join(f"""("{'" OR "'.join(group)}")""" for group in wanted)
+        parts = [f"""("{'" OR "'.join(group)}")""" for group in wanted]
+        query = " AND ".join(parts + [f'"{prefix}"*'] * bool(prefix))
         found = "SELECT group_concat(rowid) FROM search_index WHERE search_index MATCH :query"
     else:
-        query = " & ".join(f"""('{"' | '".join(group)}')""" for group in wanted)
+        parts = [f"""('{"' | '".join(group)}')""" for group in wanted]
+        query = " & ".join(parts + [f"'{prefix}':*"] * bool(prefix))
         found = (
             "SELECT string_agg(CAST(rowid AS text), ',') FROM search_index"
             " WHERE terms @@ CAST(:query AS tsquery)"

@@ -19,12 +19,16 @@ MAX_QUERY = 1000
 RANKED = 2000
 #: Words commoner than this, on the Zipf scale, say nothing about the subject.
 _COMMON = 5.3
+_SHORTEST_PREFIX = 3
 _TITLE_BONUS = 0.15
 _SIMILAR = 0.5
 
 
 def matches(db: Connection, query: str) -> Ints:
-    """The conversations with every word of a query, or failing that, with every telling word."""
+    """The conversations with every word of a query.
+
+    Failing that, its last word may be unfinished; and failing that, common words do not count.
+    """
     if len(query) > MAX_QUERY:
         raise UsageError(f"A query has at most {MAX_QUERY:,} characters. Use fewer words.")
     # A revised word is found at once by what it stands for, with no need to index again.
@@ -33,11 +37,15 @@ def matches(db: Connection, query: str) -> Ints:
         for term in terms(standard):
             spellings.setdefault(term, []).extend(terms(word)[-1:])
 
-    def having(text: str) -> Ints:
-        return fulltext.matching(db, [[term, *spellings.get(term, ())] for term in terms(text)])
+    def groups(text: str) -> list[list[str]]:
+        return [[term, *spellings.get(term, ())] for term in terms(text)]
 
-    found = having(query)
-    return found if len(found) else having(" ".join(filter(_is_telling, query.split())))
+    found = fulltext.matching(db, every := groups(query))
+    if not len(found) and every and len(every[-1][0]) >= _SHORTEST_PREFIX:
+        found = fulltext.matching(db, every[:-1], prefix=every[-1][0])
+    if not len(found):
+        found = fulltext.matching(db, groups(" ".join(filter(_is_telling, query.split()))))
+    return found
 
 
 def within(

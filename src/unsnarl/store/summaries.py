@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, case
+from sqlalchemy import Connection, bindparam, case, select
 
+from unsnarl.insights.sides import argument_in
 from unsnarl.insights.titles import conversation_title
 from unsnarl.store import entries, fulltext, rows, settings
 from unsnarl.store.annotations import merged
 from unsnarl.store.entries import Entry
-from unsnarl.store.schema import Stage, conversations
+from unsnarl.store.schema import Stage, conversations, questions
 from unsnarl.store.terms import VERSION, terms
 from unsnarl.text.encoder import Floats, static_encoder
 from unsnarl.text.tokens import tokenize
@@ -41,12 +42,14 @@ def renew_if_outdated(db: Connection) -> None:
 
 def summarise(db: Connection, numbers: Sequence[int]) -> None:
     members = entries.of_conversations(db, numbers)
+    said = (entry.number for own in members.values() for entry in own)
+    asked = {n for (n,) in rows.among(db, select(questions.c.message), questions.c.message, said)}
     # An import may still owe one its questions.
     stage = case((conversations.c.stage == Stage.QUESTIONS, Stage.QUESTIONS), else_=Stage.DONE)
     update = conversations.update().values(stage=stage, revision=settings.take(db, "revision"))
     vectors = embed([_opening(own) for own in members.values()])
     filled = [
-        {"which": number, **_summary(own), "vector": _packed(vector)}
+        {"which": number, **_summary(own, asked), "vector": _packed(vector)}
         for (number, own), vector in zip(members.items(), vectors, strict=True)
     ]
     if filled:
@@ -65,11 +68,15 @@ def _opening(own: Sequence[Entry]) -> str:
     return "\n".join(entry.message.text[:500] for entry in own[:_OPENING])
 
 
-def _summary(own: Sequence[Entry]) -> dict[str, Any]:
+def _summary(own: Sequence[Entry], asked: set[int]) -> dict[str, Any]:
     said = [entry.message for entry in own]
     times = [rows.microseconds(message.time) // 1_000_000 for message in said if message.time]
     stances = [merged(entry.fields()).get("stance") for entry in own]
+    argument = (
+        argument_in(entries.conversation(own, "", None), asked) if "support" in stances else None
+    )
     return {
+        "confirmed": len(argument.confirmations) if argument else 0,
         "attacks": stances.count("attack"),
         "supports": stances.count("support"),
         "size": len(said),

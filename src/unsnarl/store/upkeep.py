@@ -6,7 +6,7 @@ from functools import partial
 from sqlalchemy import Connection, func, literal, select
 
 from unsnarl.formats import Change
-from unsnarl.store import analysing, answering, entries, grouping, rows, summaries
+from unsnarl.store import analysing, answering, entries, grouping, rows, settings, summaries
 from unsnarl.store.analysing import Analyse, Progress
 from unsnarl.store.database import Database
 from unsnarl.store.merging import Merger
@@ -22,6 +22,14 @@ def catch_up(database: Database, analyse: Analyse, progress: Progress) -> None:
     _group(database, progress)
     _answer(database, progress)
     _summarise(database, progress)
+    with database.write() as db:
+        settings.take(db, "catch-ups")
+
+
+def edition(db: Connection) -> int:
+    """Rises after each import or the like: a key for what is too slow to renew more often."""
+    count: int = settings.get(db, "catch-ups", 0)
+    return count
 
 
 def reanalyse_all(db: Connection) -> None:

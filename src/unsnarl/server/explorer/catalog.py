@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Integer, Select, case, cast, func, select
 
+from unsnarl.server.explorer.survey import Survey
 from unsnarl.store import settings
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.schema import conversations, links, messages, questions
@@ -61,6 +62,7 @@ class Catalog:
     conversations: Columns
     #: `conversation` is 0 for a number that names no message.
     messages: Columns
+    survey: Survey
 
     def marking(self, numbers: Ints | Sequence[int]) -> Bools:
         """For each conversation, whether it is one of these and has any messages."""
@@ -86,7 +88,9 @@ class Cataloguer:
     """Keeps a catalog up to date, by reading only the conversations that changed."""
 
     def __init__(self) -> None:
-        self._catalog = Catalog(0, Columns.empty(_CONVERSATIONS), Columns.empty(_MESSAGES))
+        self._catalog = Catalog(
+            0, Columns.empty(_CONVERSATIONS), Columns.empty(_MESSAGES), Survey()
+        )
         self._lock = threading.Lock()
 
     def current(self, db: Connection) -> Catalog:
@@ -113,4 +117,5 @@ def _refreshed(db: Connection, old: Catalog, revision: int) -> Catalog:
         revision,
         old.conversations.updated(changed),
         old.messages.updated(members, conversation=staying),
+        old.survey,
     )

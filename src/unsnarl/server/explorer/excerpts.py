@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Table, select
 
-from unsnarl.insights import Conversation
 from unsnarl.insights.ledger import Outcome
+from unsnarl.insights.sides import argument_in
 from unsnarl.report.contents import excerpt as report_excerpt
 from unsnarl.server.explorer.catalog import Catalog
 from unsnarl.store import entries, rows
@@ -32,28 +32,14 @@ def excerpt(db: Connection, numbers: Iterable[int]) -> dict[str, Any]:
         if entry.conversation:
             parts.setdefault(entry.conversation, []).append(entry)
     facts = {row[0]: row for row in rows.among(db, _FACTS, conversations.c.number, parts)}
-    shown = {entry.number: entry for own in parts.values() for entry in own}
     words = lexicon(db)
-    data = report_excerpt(
-        [
-            Conversation(
-                id=own[0].thread or "",
-                channel=own[0].message.channel,
-                title=facts[number].title,
-                messages=entries.results(own, words),
-                people=[],
-                start=None,
-                end=None,
-                positions=[entry.number for entry in own],
-            )
-            for number, own in parts.items()
-        ],
-        [outcome for outcome in outcomes if outcome.asked in shown],
-    )
+    wholes = (entries.conversation(own, facts[n].title, words) for n, own in parts.items())
+    asked = {outcome.asked for outcome in outcomes}
+    data = report_excerpt((argument_in(whole, asked) for whole in wholes), outcomes)
     # What a part of a conversation cannot tell, and the numbers that filters go by.
     return data | {
         "wholes": [facts[number]._asdict() for number in parts],
-        "numbers": [(n, entry.channel, entry.person) for n, entry in shown.items()],
+        "numbers": [(e.number, e.channel, e.person) for own in parts.values() for e in own],
     }
 
 

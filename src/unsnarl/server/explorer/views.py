@@ -10,12 +10,14 @@ from unsnarl.server.explorer import figures
 from unsnarl.server.explorer.catalog import STATUSES, Bools, Catalog
 from unsnarl.server.explorer.excerpts import excerpt, names, openings
 from unsnarl.server.explorer.selection import View, index_of, matching, page_of
+from unsnarl.server.explorer.survey import SURVEYED
 from unsnarl.store import search
 from unsnarl.store.backlog import Ints
-from unsnarl.store.schema import channels, people
+from unsnarl.store.schema import channels, corrections, people
 
 Data = dict[str, Any]
 _CONVERSATIONS, _QUESTIONS, _LOG, _READER = 40, 50, 150, 300
+_ARGUMENTS, _FEWEST_ATTACKS = 8, 2
 _HIGHLIGHTS, _TABLE_ROWS = 4, 40
 #: Of each conversation found, so many messages are looked through for a line to preview.
 _PREVIEWED = 12
@@ -149,6 +151,32 @@ def question_rows(db: Connection, catalog: Catalog, view: View) -> Data:
     return {"page": page, "listed": shown, "excerpt": excerpt(db, shown.tolist())}
 
 
+def arguments(db: Connection, catalog: Catalog, view: View) -> Data:
+    """Two lists, which turn their pages together."""
+    chosen, columns = matching(db, catalog, view), catalog.conversations
+    confirmed = np.flatnonzero(chosen & (columns.confirmed > 0))
+    confirmed = confirmed[_descending(columns.end[confirmed])]
+    disputed = np.flatnonzero(chosen & (columns.attacks >= _FEWEST_ATTACKS))
+    disputed = disputed[np.lexsort((columns.size[disputed], -columns.attacks[disputed]))]
+    _, page = page_of(max(confirmed, disputed, key=len), view.page, _ARGUMENTS)
+    confirmed, disputed = (each[page["first"] :][:_ARGUMENTS] for each in (confirmed, disputed))
+    shown = openings(catalog, confirmed, _READER) + openings(catalog, disputed)
+    return {
+        "page": page,
+        "confirmed": confirmed,
+        "disputed": disputed,
+        "excerpt": excerpt(db, shown),
+    }
+
+
+def channel_health(db: Connection, catalog: Catalog, view: View) -> Data:
+    health, chosen = catalog.survey.current(db), matching(db, catalog, view)
+    settled = set(db.scalars(select(corrections.c.message).filter_by(task="routing")))
+    suspects = (each.position for each in health.misplaced if each.position not in settled)
+    shown = [number for number in suspects if chosen[catalog.conversation_of(number)]]
+    return {"health": health, "surveyed": SURVEYED, "excerpt": excerpt(db, shown)}
+
+
 def _questions(catalog: Catalog, chosen: Bools) -> Ints:
     """The latest first."""
     asked = np.flatnonzero(catalog.messages.status)
@@ -171,5 +199,15 @@ def _descending(values: Ints) -> Ints:
 
 VIEWS: dict[str, Callable[[Connection, Catalog, View], Data]] = {
     view.__name__: view
-    for view in (facets, overview, conversations, reader, log, questions, question_rows)
+    for view in (
+        facets,
+        overview,
+        conversations,
+        reader,
+        log,
+        questions,
+        question_rows,
+        arguments,
+        channel_health,
+    )
 }

@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import msgspec
-from sqlalchemy import select
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -20,9 +19,8 @@ from unsnarl.api.reading import read
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import Change, Reading, ReadOptions
 from unsnarl.formats.readers import bluesky, mastodon
-from unsnarl.store import rows
+from unsnarl.store import entries
 from unsnarl.store.database import Database
-from unsnarl.store.schema import messages
 from unsnarl.types import Message
 
 JETSTREAM = "wss://jetstream2.us-east.bsky.network/subscribe"
@@ -68,10 +66,9 @@ def replay_of(exports: Sequence[str] | None, database: Database) -> Replay:
         return Replay(f"Replay of {Path(exports[0]).name}", lambda: given)
 
     def latest() -> Iterable[Message]:
-        bodies = select(messages.c.body).order_by(messages.c.place.desc(), messages.c.number.desc())
         with database.read() as db:
-            found = db.scalars(bodies.limit(_REPLAYED // 10)).all()
-        return map(rows.message_in, reversed(found)) if found else read(SAMPLE)
+            found = entries.load(db, entries.latest(db, _REPLAYED // 10))
+        return [entry.message for entry in found] or read(SAMPLE)
 
     return Replay("Replay", latest)
 

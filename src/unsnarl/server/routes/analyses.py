@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field
 from unsnarl import formats
 from unsnarl.server.replies import Json, gives, list_of, schema_of
 from unsnarl.server.site import Here
-from unsnarl.types import Link, Message
+from unsnarl.types import Link, Message, Normalized, Route, Segment, Stance, Topic
 
 router = APIRouter(prefix="/api", tags=["analyses"])
 
@@ -39,8 +40,34 @@ class Chat(BaseModel):
         return list(formats.read_records(rows, formats.ReadOptions(strict=True)))
 
 
+class Text(BaseModel):
+    text: str
+
+
+class Document(Text):
+    unit: Literal["paragraph", "section", "topic"] = "paragraph"
+    max_size: int | None = Field(None, ge=20, description="In characters.")
+
+
+class Opener(Text):
+    channel: str | None = Field(None, description="Where it was posted.")
+
+
+class Pair(BaseModel):
+    parent: str = ""
+    reply: str
+
+
 class Pasted(BaseModel):
     text: str = Field(max_length=20_000)
+
+
+@router.post(
+    "/analyze", responses=gives(list_of(schema_of(Message, Link, Normalized, Topic, Stance, Route)))
+)
+def analyze(site: Here, chat: Chat) -> Json:
+    """Every analysis. Channels are those of the store."""
+    return Json([each.to_dict() for each in site.analyst.analyse(chat.read())])
 
 
 @router.post("/threads", responses=gives(list_of(schema_of(Message, Link))))
@@ -49,9 +76,48 @@ def threads(site: Here, chat: Chat) -> Json:
     return Json([each.to_dict() for each in site.analyst.analyse(chat.read(), ["threads"])])
 
 
+@router.post("/normalize", responses=gives(schema_of(Normalized)))
+def normalize(site: Here, given: Text) -> Json:
+    """The text in standard spelling, with the words that were revised in this store."""
+    (result,) = site.analyst.analyse([Message(id="", text=given.text)], ["normalize"])
+    return Json(result.get(Normalized))
+
+
+@router.post("/segments", responses=gives(schema_of(list[Segment])))
+def segments(site: Here, given: Document) -> Json:
+    """Stretches of the text that rejoin to it exactly."""
+    return Json(site.analyst.segments(given.text, {"unit": given.unit, "max_size": given.max_size}))
+
+
+@router.post("/stance", responses=gives(schema_of(Stance)))
+def stance(site: Here, pair: Pair) -> Json:
+    """Whether the reply attacks or supports its parent."""
+    chat = [Message(id="1", text=pair.parent), Message(id="2", text=pair.reply, reply_to="1")]
+    return Json(site.analyst.analyse(chat, ["stance"])[1].get(Stance))
+
+
+@router.post("/routing", responses=gives(schema_of(Route)))
+def routing(site: Here, given: Opener) -> Json:
+    """How well the text fits each of the store's channels, with the reason for the likeliest."""
+    opener = Message(id="", channel=given.channel, text=given.text)
+    return Json(site.analyst.analyse([opener], ["routing"])[0].get(Route))
+
+
 @router.post("/playground", include_in_schema=False)
 def playground(site: Here, pasted: Pasted) -> Json:
-    return Json([each.to_dict() for each in site.analyst.analyse(_turns(pasted.text), None)])
+    """Chat is analysed turn by turn, and other text paragraph by paragraph."""
+    turns = _turns(pasted.text)
+    if turns and turns[0].author:
+        return Json([each.to_dict() for each in site.analyst.analyse(turns)])
+    parts = site.analyst.segments(pasted.text, {})
+    paragraphs = [Message(id=str(part.start), text=part.text.strip()) for part in parts]
+    results = site.analyst.analyse(paragraphs, ["normalize", "routing"])
+    return Json(
+        [
+            result.to_dict() | {"segment": result.id, "segment_score": part.start and part.score}
+            for result, part in zip(results, parts, strict=True)
+        ]
+    )
 
 
 def _turns(text: str) -> list[Message]:

@@ -43,11 +43,11 @@ def test_sets(source: Source) -> dict[str, Sequence[Pair]]:
 
 
 def score(data: Sequence[Pair], run: Run) -> dict[str, float]:
-    replies = (result for result in run(_as_messages(data)) if result.message.reply_to)
+    replies = (result for result in run(as_messages(data)) if result.message.reply_to)
     return scoring.score(data, [result.get(Stance) for result in replies])
 
 
-def _as_messages(pairs: Sequence[Pair]) -> Iterator[Message]:
+def as_messages(pairs: Sequence[Pair]) -> Iterator[Message]:
     for number, pair in enumerate(pairs):
         yield Message(id=f"parent {number}", text=pair.parent)
         yield Message(id=f"reply {number}", text=pair.reply, reply_to=f"parent {number}")

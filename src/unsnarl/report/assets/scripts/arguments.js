@@ -11,7 +11,7 @@ import { card, channelLabel, details, empty, longList } from "./widgets.js";
 const FEWEST_ATTACKS = 2;
 
 function disputeItem({ conversation }, pattern) {
-  const { title, channel, messages, end } = conversation;
+  const { title, channel, messages, size, end } = conversation;
   const href = viewAddress("conversations", { at: messages[0].position, tree: "open" });
   const link = el(
     "a.item",
@@ -19,7 +19,7 @@ function disputeItem({ conversation }, pattern) {
     el("span.title", {}, isolated(highlighted(title, pattern))),
     details(
       sideSummary(conversation),
-      counted(messages.length, "message"),
+      counted(size, "message"),
       channelLabel(channel),
       day(end),
     ),
@@ -51,9 +51,9 @@ function confirmationItem({ question, answer, reply, byAsker }, pattern) {
   );
 }
 
-export function argumentsView({ conversations, pattern }) {
-  const size = ({ conversation }) => conversation.messages.length;
-  const disputes = conversations
+export function argumentsView({ conversations, disputed = conversations, pattern }) {
+  const size = ({ conversation }) => conversation.size;
+  const disputes = disputed
     .map((conversation) => ({ conversation, attacks: sideCount(conversation, "attack") }))
     .filter(({ attacks }) => attacks >= FEWEST_ATTACKS)
     .sort((a, b) => b.attacks - a.attacks || size(a) - size(b));

@@ -15,8 +15,10 @@ export function stanceBadge({ side }) {
   return el(`span.badge.${name}`, { title }, SIDE_VERBS[name]);
 }
 
-export function sideCount({ messages }, name) {
-  return messages.filter(({ side }) => side?.[0] === name).length;
+/** The web app has counted them, as it sends only a part of each conversation. */
+export function sideCount(conversation, name) {
+  const isTaken = ({ side }) => side?.[0] === name;
+  return conversation[`${name}s`] ?? conversation.messages.filter(isTaken).length;
 }
 
 export function sideSummary(conversation) {

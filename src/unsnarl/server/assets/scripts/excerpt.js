@@ -1,11 +1,14 @@
 // Fetches a view's data, whose messages come as a small report of their own.
 
 import { openArchive } from "/report/scripts/archive.js";
+import { showSpelling } from "/report/scripts/spelling.js";
+import { readState } from "/report/scripts/state.js";
 import { ask, query } from "./api.js";
 
 export async function viewData(name, state) {
   const data = await ask(`/views/${name}${query(state)}`);
   const archive = openArchive(data.excerpt);
+  showSpelling(archive, readState());
   for (const [number, channel, person] of data.excerpt.numbers) {
     const { author, conversation } = archive.messageAt.get(number);
     [conversation.channel.index, author.index] = [channel, person];

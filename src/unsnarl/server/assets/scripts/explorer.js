@@ -1,5 +1,7 @@
 // The report's views, fed a page at a time from the store.
 
+import { argumentsView } from "/report/scripts/arguments.js";
+import { channelsView } from "/report/scripts/channels.js";
 import { conversationsView } from "/report/scripts/conversations.js";
 import { byId, el } from "/report/scripts/dom.js";
 import { channelName, counted } from "/report/scripts/format.js";
@@ -11,13 +13,14 @@ import { go } from "/report/scripts/state.js";
 import { empty, nothingMatches, pager } from "/report/scripts/widgets.js";
 import { attempt } from "./api.js";
 import { viewData } from "./excerpt.js";
+import { facets } from "./facets.js";
 import { openConversation, readerExtras } from "./reader.js";
 
 const ORDER_NAMES = { best: "Best fit", latest: "Latest", oldest: "Oldest", longest: "Longest" };
 const NOTHING = () => ({ node: nothingMatches() });
 
-export const pagerOf = (page, labels = ["← Previous", "Next →"]) =>
-  pager(page, labels, (first) => go({ page: String(first), at: null }));
+const pagerOf = (page) =>
+  pager(page, ["← Previous", "Next →"], (first) => go({ page: String(first), at: null }));
 
 async function overview(state) {
   const data = await viewData("overview", state);
@@ -90,9 +93,37 @@ async function questions(state) {
   return questionsPage(figures, state, termPattern(state.q));
 }
 
+async function disputes(state) {
+  const { confirmed, disputed, page, conversationsOf } = await viewData("arguments", state);
+  const view = argumentsView({
+    conversations: conversationsOf(confirmed),
+    disputed: conversationsOf(disputed),
+    pattern: termPattern(state.q),
+  });
+  view.node.append(pagerOf(page) ?? "");
+  return view;
+}
+
+async function health(state) {
+  const { archive, health, surveyed } = await viewData("channel_health", state);
+  // The view looks a channel up by its place in this list.
+  const sparse = Object.assign([], ...facets.channels.map((each) => ({ [each.index]: each })));
+  const view = channelsView({
+    archive: { ...archive, health, channels: Array.from(sparse, (each) => each ?? {}) },
+    conversations: archive.conversations,
+    state,
+    pattern: termPattern(state.q),
+  });
+  const scope = el("p.muted", {}, `From the latest ${counted(surveyed, "message")}.`);
+  if (facets.messages > surveyed) view.node.prepend(scope);
+  return view;
+}
+
 export const EXPLORER = {
   overview: { label: "Overview", draw: overview },
   conversations: { label: "Conversations", draw: conversations },
   log: { label: "Log", draw: log },
   questions: { label: "Questions", draw: questions },
+  arguments: { label: "Arguments", draw: disputes },
+  channels: { label: "Channels", draw: health },
 };

@@ -100,7 +100,7 @@ export async function importView() {
     headline.replaceChildren(
       el("h1", {}, facets.messages ? "Add an export" : "Start with an export"),
       facets.messages
-        ? el("p", {}, size, el("a", { href: "#view=overview&order=latest" }, "Explore them"))
+        ? el("p", {}, size, el("a", { href: "#view=overview" }, "Explore them"))
         : el("p", {}, "It is read by this server, and sent nowhere else."),
     );
     notice.hidden = isBusy || !unfinished;

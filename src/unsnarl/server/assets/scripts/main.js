@@ -2,6 +2,7 @@
 
 import { byId, el } from "/report/scripts/dom.js";
 import { showViews } from "/report/scripts/shell.js";
+import { setUpSpelling } from "/report/scripts/spelling.js";
 import { FILTERS, go } from "/report/scripts/state.js";
 import { empty } from "/report/scripts/widgets.js";
 import { EXPLORER } from "./explorer.js";
@@ -25,19 +26,24 @@ function isPageStale(state, previous) {
   return state.page && !differs("page") && [...FILTERS, "order", "status"].some(differs);
 }
 
+function detour(changes) {
+  go(changes, { replace: true });
+  return { node: el("div") };
+}
+
 async function drawView(name, state, previous) {
-  if (isPageStale(state, previous)) {
-    go({ page: null }, { replace: true });
-    return { node: el("div") };
-  }
   try {
     if (!facets.messages) await renewFacets();
-    const isExploring = name in EXPLORER && facets.messages > 0;
-    byId("filters").hidden = !isExploring;
-    return await (name in EXPLORER && !isExploring ? importView : VIEWS[name].draw)(state);
+    if (name in EXPLORER && !facets.messages) return detour({ view: "import" });
+    if (isPageStale(state, previous)) return detour({ page: null });
+    byId("filters").hidden = !(name in EXPLORER);
+    return await VIEWS[name].draw(state);
   } catch (error) {
     return { node: empty(error.message) };
   }
 }
 
+// The store's search knows no phrases.
+document.querySelector("[name=q]").placeholder = "Search words or a name";
+setUpSpelling(true);
 showViews(VIEWS, drawView);

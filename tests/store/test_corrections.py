@@ -47,6 +47,14 @@ def test_a_word_can_be_revised_in_one_message_only(small):
     assert small.search("zinc")
 
 
+def test_a_common_word_is_revised_in_one_message_only(small):
+    small.correct("normalize", "1", start=13, end=16, text="that")
+    assert [by_id(small)[id].normalized[:18] for id in "14"] == [
+        "how do I fix that ",
+        "bleed the air",
+    ]
+
+
 def test_stances_boundaries_and_channels_are_corrected_beside_the_predictions(small):
     small.correct("stance", "2", stance="attack")
     small.correct("segments", "2", opens=True)

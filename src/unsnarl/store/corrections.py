@@ -10,8 +10,11 @@ from unsnarl.store import backlog, entries, rows, settings, summaries, upkeep
 from unsnarl.store.entries import Entry
 from unsnarl.store.forgetting import channel_numbers
 from unsnarl.store.schema import channels, corrections, messages
+from unsnarl.text.encoder import static_encoder
 
 _Offset = Annotated[int, msgspec.Meta(ge=0)]
+#: On the Zipf scale: ten in a million words.
+_COMMON = 4.0
 _STANCES = ("attack", "support", "neutral")
 
 
@@ -27,14 +30,19 @@ class Revision(_Form):
     start: _Offset
     end: _Offset
     text: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-    #: Whether the same word means the same in every other message.
-    everywhere: bool = True
+    #: Whether the same word means the same in every other message. By default it does, unless it
+    #: is a common word that the model let be: one "their" for "there" says nothing of the others.
+    everywhere: bool | None = None
 
     def checked(self, db: Connection, entry: Entry) -> dict[str, Any]:
         word = entry.message.text[self.start : self.end]
         if not (word.strip() and len(word) == self.end - self.start <= 200):
             raise InputError("start and end must mark a word of the message, in characters.")
-        return super().checked(db, entry) | {"word": word}
+        edits = entry.predicted.get("Normalized", {}).get("edits", ())
+        is_edited = any(edit["start"] == self.start for edit in edits)
+        is_special = is_edited or static_encoder().zipf(word.lower()) < _COMMON
+        everywhere = is_special if self.everywhere is None else self.everywhere
+        return super().checked(db, entry) | {"word": word, "everywhere": everywhere}
 
 
 class Relink(_Form):

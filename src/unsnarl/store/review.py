@@ -54,7 +54,7 @@ def _certainties(entry: Entry, said: dict[str, Any]) -> Iterator[tuple[str, floa
         yield "stance", max(said["stance_scores"].values())
     if said.get("segment_score") is not None and not starts:
         yield "segments", max(said["segment_score"], 1 - said["segment_score"])
-    if said.get("channel_scores") and starts:
+    if entry.message.channel in said.get("channel_scores", ()) and starts:
         # Where another channel is likeliest, the doubt is whether the message belongs in its own.
         scores = said["channel_scores"]
         if (likeliest := max(scores, key=scores.get)) != entry.message.channel:

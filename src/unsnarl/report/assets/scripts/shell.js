@@ -16,6 +16,7 @@ function showTabs(current) {
     tab.href = viewAddress(name);
     tab.ariaCurrent = name === current ? "page" : null;
   }
+  byId(`tab-${current}`).scrollIntoView({ block: "nearest" });
   const parts = [onShow.views[current].label, onShow.source, "unsnarl"];
   document.title = parts.filter(Boolean).join(" · ");
 }

@@ -60,7 +60,7 @@ function result(message, byId, hues) {
       message.edits && spelling(message),
       parent && reply(message, byId),
       isReply && stance && fact("Stance", el("b", {}, stance), scores(message.stance_scores)),
-      cut > 0 && fact("Topic", `${segment === id ? "A new one" : "The same"}: ${percent(cut)} for a change`),
+      cut > 0 && parent !== id && fact("Topic", `${segment === id ? "A new one" : "The same"}: ${percent(cut)} for a change`),
       !isReply && message.channel_scores && channel(message),
     ),
   );

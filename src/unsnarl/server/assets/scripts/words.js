@@ -6,6 +6,11 @@ import { attempt } from "./api.js";
 
 const WORD = /([\p{L}\p{M}\p{N}]+(?:['’][\p{L}\p{M}\p{N}]+)*)/u;
 const LONGEST = 5000;
+const REACHES = {
+  null: "everywhere, unless it is a common word",
+  true: "everywhere",
+  false: "in this message only",
+};
 
 /** Words and edits as `{start, end, word, edit}`, with plain strings between them. */
 function pieces({ text, edits = [] }) {
@@ -40,16 +45,20 @@ export const editedText = (message, draw = marked) =>
 
 function revisionForm({ start, end, word, edit }, save) {
   const text = el("input", { value: edit?.text ?? word, required: true, maxlength: 200 });
-  const everywhere = el("input", { type: "checkbox", checked: true });
+  const reach = el(
+    "select.reach",
+    { "aria-label": "Where" },
+    Object.entries(REACHES).map(([value, name]) => el("option", { value }, name)),
+  );
   const saveAs = (read) =>
-    attempt(() => save({ start, end, text: read(), everywhere: everywhere.checked }));
+    attempt(() => save({ start, end, text: read(), everywhere: JSON.parse(reach.value) }));
   return el(
     "form.controls",
     { onsubmit: saveAs(() => text.value) },
     el("label", {}, "“", isolated(word), "” should read ", text),
     el("button.primary", {}, "Save"),
     edit && el("button", { type: "button", onclick: saveAs(() => word) }, "Keep as written"),
-    el("label.muted", {}, everywhere, " in every message"),
+    reach,
   );
 }
 

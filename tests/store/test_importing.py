@@ -52,7 +52,7 @@ def test_overlapping_parts_in_either_order_give_the_whole(store, sample, parts):
 
 
 def test_a_reply_joins_a_conversation_from_long_before(store, chat, monkeypatch):
-    for name in ("REDECIDED", "CONTEXT", "HISTORY"):
+    for name in ("REDECIDED", "CONTEXT", "RECENT"):
         monkeypatch.setattr(analysing, name, 10)
     filler = [("bo", f"note {n}", {"root": "notes"}) for n in range(50)]
     store.add(chat(("ada", "why does the pump stall?"), ("cy", "air?", {"reply_to": "1"}), *filler))

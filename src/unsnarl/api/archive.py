@@ -90,8 +90,7 @@ class Store:
         if options.get("pseudonymize"):
             raise UsageError("The store needs real ids. Pseudonymize when you export from it.")
         receipt, changes = receipt or Receipt(), list[formats.Change]()
-        plan = self.plan(model)
-        receipt.models.update(plan.describe())
+        receipt.models.update(self.plan(model).describe())
         with self.database.maintenance():
             progress("Reading", 0, 0)
             stream = _read(chat, options, receipt, changes)
@@ -109,7 +108,7 @@ class Store:
                 importing.log(db, receipt, imported)
                 if reanalyze:
                     upkeep.reanalyse_all(db)
-            self._catch_up(plan, progress)
+            self._catch_up(model, progress)
         return imported
 
     def plan(
@@ -228,11 +227,14 @@ class Store:
             progress("Forgetting", 0, 0)
             with self.database.write() as db:
                 count = forgetting.forget(db, target)
-            self._catch_up(self.plan(), progress)
+            self._catch_up(None, progress)
         return count
 
-    def _catch_up(self, plan: Plan, progress: Progress) -> None:
-        upkeep.catch_up(self.database, lambda chat: plan.pipeline().run(chat), progress)
+    def _catch_up(self, model: ModelNames, progress: Progress) -> None:
+        def analyse(chat: Iterable[Message], history: Iterable[Message]) -> Iterator[Analyzed]:
+            return self.plan(model, history=history, learn=True).pipeline().run(chat)
+
+        upkeep.catch_up(self.database, analyse, progress)
         forgetting.scrub(self.database)
 
 

@@ -17,8 +17,6 @@ from unsnarl.server.faults import fault
 def main() -> None:
     # Ctrl-C reaches the server too, which then ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(5)
     order = json.loads(sys.stdin.readline())
     try:
         with Store(order["db"], create=False) as store:

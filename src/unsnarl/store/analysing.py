@@ -18,16 +18,19 @@ REDECIDED = 128
 #: And those this near are read.
 CONTEXT = 640
 #: As are this many from the whole workspace, for the analyses that learn from it.
+RECENT = 3000
+#: The router alone reads this many, which costs far less than analysing them.
 HISTORY = 20_000
 
-Analyse = Callable[[Iterable[Message]], Iterator[Analyzed]]
+#: Takes the messages to analyse, and older ones for the router to learn from first.
+Analyse = Callable[[Iterable[Message], Iterable[Message]], Iterator[Analyzed]]
 Progress = Callable[[str, int, int], None]
 
 
 def analyse_pending(database: Database, analyse: Analyse, progress: Progress) -> None:
     """The backlog is cleared only at the end, so a repeated run reads just the same stream."""
     with database.read() as db:
-        stream, decided = _stream(db)
+        stream, decided, older = _stream(db)
     read = deque[entries.Entry]()
 
     def feed() -> Iterator[Message]:
@@ -35,8 +38,9 @@ def analyse_pending(database: Database, analyse: Analyse, progress: Progress) ->
             read.append(entry)
             yield entry.message
 
-    done = 0
-    for batch in rows.batches(analyse(feed()) if len(stream) else ()):
+    done, history = 0, (entry.message for entry in entries.stream(database, map(int, older)))
+    progress("Analysing", 0, len(stream))
+    for batch in rows.batches(analyse(feed(), history) if len(stream) else ()):
         pairs = [(read.popleft(), result) for result in batch]
         if kept := [(entry, result) for entry, result in pairs if decided[entry.number]]:
             with database.step() as db:
@@ -69,12 +73,13 @@ def _quoted(entry: entries.Entry) -> set[str]:
     return {precedent["id"] for precedent in reason.get("messages", ())}
 
 
-def _stream(db: Connection) -> tuple[Ints, np.ndarray]:
-    """The numbers of the messages to read, in order, and by number whether each is decided."""
+def _stream(db: Connection) -> tuple[Ints, np.ndarray, Ints]:
+    """The numbers of the messages to read, in order; by number, whether each is decided; and
+    the rest of the history."""
     located = select(*messages.c["channel", "place", "number"])
     new = integers(db.execute(located.join(pending).where(pending.c.stage == Stage.ANALYSIS)), 3)
     if not len(new):
-        return new[:, 2], new[:, 2]
+        return new[:, 2], new[:, 2], new[:, 2]
     parts, decided = [], []
     new = new[np.argsort(new[:, 0], kind="stable")]
     for own in np.split(new, np.flatnonzero(np.diff(new[:, 0])) + 1):
@@ -86,15 +91,16 @@ def _stream(db: Connection) -> tuple[Ints, np.ndarray]:
         ~select(pending).filter_by(message=messages.c.number, stage=Stage.ANALYSIS).exists()
     )
     latest_first = earlier.order_by(messages.c.place.desc(), messages.c.number.desc())
-    parts.append(integers(db.execute(latest_first.limit(HISTORY)), 2))
+    history = integers(db.execute(latest_first.limit(HISTORY)), 2)
+    parts.append(history[:RECENT])
     # With no more history than that, every recorded parent is in the stream already.
-    if len(parts[-1]) == HISTORY:
+    if len(history) > RECENT:
         answered = _answered(db, np.concatenate(decided))
         parts.append(integers(rows.among(db, places, messages.c.address, answered), 2))
     stream = np.unique(np.concatenate(parts), axis=0)[:, 1]
     is_decided = np.zeros(stream.max() + 1, bool)
     is_decided[np.concatenate(decided)] = True
-    return stream, is_decided
+    return stream, is_decided, history[~np.isin(history[:, 1], stream), 1][::-1]
 
 
 def _answered(db: Connection, numbers: Ints) -> Iterator[int]:

@@ -23,12 +23,12 @@ def catch_up(database: Database, analyse: Analyse, progress: Progress) -> None:
     _answer(database, progress)
     _summarise(database, progress)
     with database.write() as db:
-        settings.take(db, "catch-ups")
+        settings.take(db, "edition")
 
 
 def edition(db: Connection) -> int:
-    """Rises after each import or the like: a key for what is too slow to renew more often."""
-    count: int = settings.get(db, "catch-ups", 0)
+    """Rises after each import or deletion: a key for what is too slow to renew more often."""
+    count: int = settings.get(db, "edition", 0)
     return count
 
 
@@ -67,7 +67,9 @@ def discard(db: Connection, ids: Sequence[str]) -> None:
     homes = select(links.c.conversation).join(messages)
     found = rows.among(db, homes, messages.c.id_hash, map(rows.key, ids))
     Merger(local_ids=False).apply(db, [Change(id=id, deleted=True) for id in ids])
-    settle(db, [], (number for (number,) in found))
+    if found:
+        settle(db, [], (number for (number,) in found))
+        settings.take(db, "edition")
 
 
 def _group(database: Database, progress: Progress) -> None:

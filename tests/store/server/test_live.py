@@ -21,6 +21,7 @@ HANG_UP = object()
 def platform(monkeypatch):
     """Sends what is put in `frames` to whoever is connected, and answers `pages` over HTTP."""
     monkeypatch.setattr(feed, "FIRST_PAUSE", 0.01)
+    monkeypatch.setenv("no_proxy", "*")
     own = SimpleNamespace(frames=Queue(), requests=[], pages={}, refusals=[])
 
     def answer(connection, request):

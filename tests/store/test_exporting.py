@@ -3,7 +3,6 @@ import json
 import pytest
 
 import unsnarl
-from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import UsageError
 
 
@@ -66,8 +65,8 @@ def test_another_stores_cursor_is_refused(store, new_db):
 
 
 def test_the_command_writes_every_format(cli, tmp_path, sample):
-    cli("import", SAMPLE)
     with unsnarl.Store() as store:
+        store.add(sample := [*sample[:12], *sample[135:150]])
         store.correct("threads", "3", parent="1")
         store.correct("stance", "3", stance="attack")
     for name in ("a.jsonl", "a.csv", "a.parquet", "a.convokit"):

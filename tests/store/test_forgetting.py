@@ -115,7 +115,9 @@ def test_a_precedent_that_is_edited_or_forgotten_is_quoted_no_more(store, chat, 
         return (unsnarl.Analyzed(each.message, (*each.annotations, reason)) for each in said)
 
     def quoted():
-        return {each.suggest_reason["messages"][0]["text"] for each in store.messages()}
+        return {
+            each.get(Reasoned).suggest_reason["messages"][0]["text"] for each in store.messages()
+        }
 
     run = Pipeline.run
     monkeypatch.setattr(Pipeline, "run", quoting)

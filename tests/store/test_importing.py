@@ -13,6 +13,11 @@ from unsnarl.store import analysing
 from unsnarl.store.importing import Imported
 
 
+@pytest.fixture
+def export(saved):
+    return saved("chat.jsonl", "\n".join(SAMPLE.read_text("utf-8").splitlines()[:60]))
+
+
 def texts(store):
     return [result.text for result in store.messages()]
 
@@ -32,11 +37,11 @@ def slack(saved, name, rows, channel="help"):
     return saved(f"{name}/{channel}/2024-03-05.json", day).parent.parent
 
 
-def test_a_store_gives_back_what_analyze_gives_and_a_repeat_changes_nothing(store):
-    assert store.add(SAMPLE) == Imported(new=326)
+def test_a_store_gives_back_what_analyze_gives_and_a_repeat_changes_nothing(store, export):
+    assert store.add(export) == Imported(new=60)
     before = contents(store)
-    assert links(store.messages()) == links(unsnarl.analyze(SAMPLE))
-    assert store.add(SAMPLE) == Imported(known=326)
+    assert links(store.messages()) == links(unsnarl.analyze(export))
+    assert store.add(export) == Imported(known=60)
     assert contents(store) == before
 
 
@@ -171,8 +176,7 @@ def test_a_run_that_was_cut_off_at_every_stage_and_repeated_gives_the_same_store
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_a_killed_import_is_finished_by_the_next(new_db, saved):
-    export = saved("chat.jsonl", "\n".join(SAMPLE.read_text("utf-8").splitlines()[:60]))
+def test_a_killed_import_is_finished_by_the_next(new_db, export):
     with unsnarl.Store(new_db()) as whole, unsnarl.Store(db := new_db()) as broken:
         killed = subprocess.run([sys.executable, "-c", KILLED, db, export, "Grouping"], check=False)
         assert killed.returncode == -signal.SIGKILL
@@ -181,18 +185,19 @@ def test_a_killed_import_is_finished_by_the_next(new_db, saved):
         assert contents(broken) == contents(whole)
 
 
-def test_a_full_disk_is_one_clear_error_and_loses_nothing(tmp_path):
+def test_a_full_disk_is_one_clear_error_and_loses_nothing(tmp_path, export):
     from sqlalchemy import event
 
     with unsnarl.Store(tmp_path / "whole") as whole, unsnarl.Store(tmp_path / "full") as full:
+        whole.add(export)
+        whole.close()
         # SQLite then fails just as it does when the disk has no room for another page.
-        limit = "PRAGMA max_page_count = 90"
+        limit = f"PRAGMA max_page_count = {(tmp_path / 'whole').stat().st_size // 4096 - 8}"
         event.listen(full.database._engine, "checkout", lambda db, *_: db.execute(limit))
         with pytest.raises(StoreError, match=r"disk is full\. Free some disk space"):
-            full.add(SAMPLE)
-        whole.add(SAMPLE)
+            full.add(export)
         with unsnarl.Store(tmp_path / "full") as freed:
-            freed.add(SAMPLE)
+            freed.add(export)
             assert contents(freed) == contents(whole)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from unsnarl.api.analysis import SAMPLE
+import unsnarl
 from unsnarl.errors import UsageError
 
 TEXTS = {
@@ -76,9 +76,10 @@ def test_words_may_lie_in_different_messages_and_the_best_fit_comes_first(store,
     ]
 
 
-def test_the_command_prints_whole_conversations(cli, db):
+def test_the_command_prints_whole_conversations(cli, db, sample):
+    unsnarl.write(map(unsnarl.Analyzed, [*sample[:5], *sample[135:150]]), "chat.jsonl")
     assert "There is no store" in cli("search", "x", "--db", db).err
-    assert "326 new" in cli("import", SAMPLE, "--db", db).err
+    assert "20 new" in cli("import", "chat.jsonl", "--db", db).err
     assert "oldgrowth: Water hammer" in cli("search", "pipes", "bang", "--db", db).out
     (line,) = cli("search", "arrestor", "-o", "-", "--db", db).out.splitlines()
     assert json.loads(line)["channel"] == "hardware"

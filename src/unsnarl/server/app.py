@@ -36,6 +36,8 @@ def create_app(site: Site, token: str, hosts: Collection[str] = ()) -> ASGIApp:
         # These pages load their scripts from elsewhere.
         docs_url=None,
         redoc_url=None,
+        # Traces would hold queries and the token, and an environment variable can send them away.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.site = site
     app.include_router(pages.router)

@@ -1,10 +1,13 @@
 import stat
 
+import pytest
+
 from unsnarl.api.analysis import SAMPLE
 
 LOG = b"[2024-03-05 09:00] <ada> hello\n"
 
 
+@pytest.mark.parametrize("new_db", ["postgresql"], indirect=True)
 def test_an_upload_is_imported_under_a_plain_name_and_then_deleted(store, serve, finished):
     client = serve(store)
     job = finished(client, client.post("/api/imports?name=../../help.log", content=LOG))

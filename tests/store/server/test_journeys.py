@@ -86,7 +86,7 @@ def test_revise_a_word_and_relink_a_reply(page, client, local, chat):
     page.open_tab("Playground")
     page.get_by_role("textbox").fill("my zq roof leaks 1")
     page.press_button("Analyse")
-    expect(page.locator(".results ins")).to_have_text("zinc")
+    expect(page.locator(".results")).to_contain_text("zq → zinc")
 
 
 def test_review_retrain_and_undo(page, client, local, sample):

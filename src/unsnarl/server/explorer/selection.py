@@ -21,7 +21,7 @@ class View(BaseModel):
     q: str = ""
     channel: _Number | None = None
     person: _Number | None = None
-    since: date | None = Field(None, alias="from")
+    since: date | None = Field(default=None, alias="from")
     to: date | None = None
     #: How many items come before the page.
     page: _Number | None = None
@@ -49,7 +49,7 @@ def matching(db: Connection, catalog: Catalog, view: View, *, system: bool = Fal
         chosen &= catalog.marking(messages.conversation[messages.person == view.person])
     if view.since or view.to:
         chosen &= catalog.marking(messages.conversation[view.in_period(messages.time)])
-    return chosen
+    return np.asarray(chosen)
 
 
 def page_of(items: Ints, first: int | None, size: int) -> tuple[Ints, dict[str, int]]:

@@ -185,7 +185,7 @@ def _questions(catalog: Catalog, chosen: Bools) -> Ints:
 
 def _of_status(catalog: Catalog, asked: Ints, view: View) -> Ints:
     status = STATUSES.index(view.status if view.status in STATUSES else "unanswered")
-    return asked[catalog.messages.status[asked] == status]
+    return np.extract(catalog.messages.status[asked] == status, asked)
 
 
 def _channels(catalog: Catalog, members: Ints) -> Ints:

@@ -91,7 +91,7 @@ class Feed:
             post = next((p for p in self._run.posts.values() if p.serial == serial), None)
             if post:
                 self._run.posts.move_to_end(post.message.id)
-            return post and post.message
+            return post.message if post else None
 
     def _follow(self, run: _Run, source: Source, kept: Kept) -> None:
         pause, wanted = FIRST_PAUSE, [set(words(keyword)) for keyword in run.keywords]

@@ -88,7 +88,9 @@ def _similar(
         asked = asked[is_other & (columns.place[asked] <= before.place)]
     homes = columns.conversation[asked]
     scores = search.asked_before(db, text, catalog.marking(homes), 2 * limit)
-    answered = select(*questions.c["message", "answer", "status"], conversations.c.title)
+    answered = select(
+        questions.c.message, questions.c.answer, questions.c.status, conversations.c.title
+    )
     answered = answered.join(links, links.c.message == questions.c.message).join(
         conversations, conversations.c.number == links.c.conversation
     )

@@ -125,7 +125,9 @@ export function questionsView({ conversations, state, pattern }) {
   const figuresOf = (groups) => [...groups].map(([key, own]) => [key, answerFigures(own)]);
   const figures = {
     counts: Object.fromEntries([...byStatus].map(([status, own]) => [status, own.length])),
-    channels: figuresOf(largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel))),
+    channels: figuresOf(
+      largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel)),
+    ),
     months: figuresOf(grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))),
     listed,
     everyListed: () => listed,
@@ -138,7 +140,10 @@ export function questionsPage(figures, state, pattern) {
   const { counts, channels, listed, everyListed } = figures;
   if (!channels.length) return { node: empty("No questions were found.") };
   const status = chosenStatus(state);
-  const option = ([value, name]) => [value, [name, el("span.count", {}, number(counts[value] ?? 0))]];
+  const option = ([value, name]) => [
+    value,
+    [name, el("span.count", {}, number(counts[value] ?? 0))],
+  ];
   const save = async () => saveCsv(`${status}-questions.csv`, CSV_COLUMNS, await everyListed());
 
   const list = el(

@@ -21,7 +21,10 @@ const GLOSSARY = [
   ],
   ["Times", "All are in UTC."],
 ];
-const PRIVACY = ["Privacy", "This file holds the text of the chat. It loads nothing and sends nothing."];
+const PRIVACY = [
+  "Privacy",
+  "This file holds the text of the chat. It loads nothing and sends nothing.",
+];
 
 /** What the report's own size limit left out, or nothing. */
 export function leftOutNotice({ leftOut: { messages, conversations, until }, limits }) {

@@ -117,7 +117,11 @@ export function meter(label, share) {
 export function pager({ first, size, total }, [back, forth], turnTo) {
   if (total <= size) return null;
   const turn = (id, label, index) =>
-    el("button", { id, disabled: index < 0 || index >= total, onclick: () => turnTo(index) }, label);
+    el(
+      "button",
+      { id, disabled: index < 0 || index >= total, onclick: () => turnTo(index) },
+      label,
+    );
   const range = `${number(first + 1)}–${number(Math.min(first + size, total))} of ${number(total)}`;
   const slider = { id: "page", type: "range", "aria-label": "Page", "aria-valuetext": range };
   const onchange = ({ target }) => turnTo(target.valueAsNumber);

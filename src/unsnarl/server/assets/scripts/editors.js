@@ -64,7 +64,9 @@ function stance(message, save) {
 
 function routing({ channel: own, suggest, channel_scores: scores = {} }, save) {
   const likeliest = Object.keys(scores).sort((a, b) => scores[b] - scores[a]);
-  const offered = new Set([own, suggest, ...likeliest.slice(0, LIKELIEST_CHANNELS)].filter(Boolean));
+  const offered = new Set(
+    [own, suggest, ...likeliest.slice(0, LIKELIEST_CHANNELS)].filter(Boolean),
+  );
   const choose = (channel) =>
     option(
       [isolated(`#${channel}`), channel === own && ", where it is"],
@@ -72,7 +74,9 @@ function routing({ channel: own, suggest, channel_scores: scores = {} }, save) {
       scores[channel],
       () => save({ channel }),
     );
-  const others = facets.channels.map(({ name }) => name).filter((name) => name && !offered.has(name));
+  const others = facets.channels
+    .map(({ name }) => name)
+    .filter((name) => name && !offered.has(name));
   const onchange = attempt(({ target }) => target.value && save({ channel: target.value }));
   const picker = el(
     "select",

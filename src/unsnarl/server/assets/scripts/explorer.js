@@ -39,7 +39,13 @@ async function conversations(state) {
   if (!shown.length) return NOTHING();
   const names = Object.fromEntries(orders.map((name) => [name, ORDER_NAMES[name]]));
   const paging = { total: page.total, order, orders: names, pager: pagerOf(page) };
-  const view = conversationsView({ archive, conversations: shown, paging, state, pattern: termPattern(state.q) });
+  const view = conversationsView({
+    archive,
+    conversations: shown,
+    paging,
+    state,
+    pattern: termPattern(state.q),
+  });
   let wanted = null;
 
   // The list has only a little of each conversation.
@@ -80,8 +86,11 @@ async function questions(state) {
 
   async function everyListed() {
     const all = [];
-    for (let first = 0, total = 1; first < total; ) {
-      const { page, listed, questionsOf } = await viewData("question_rows", { ...state, page: first });
+    for (let first = 0, total = 1; first < total;) {
+      const { page, listed, questionsOf } = await viewData("question_rows", {
+        ...state,
+        page: first,
+      });
       all.push(...questionsOf(listed));
       [first, total] = [first + page.size, page.total];
     }

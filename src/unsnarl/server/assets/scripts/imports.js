@@ -18,7 +18,8 @@ function upload(file, options, limit, list) {
   line.show({ state: "uploading" });
   request.upload.onprogress = ({ loaded, total }) =>
     line.show({ state: "uploading", done: loaded, total });
-  request.onload = () => (request.status === 202 ? line.node.remove() : fail(request.response.detail));
+  request.onload = () =>
+    request.status === 202 ? line.node.remove() : fail(request.response.detail);
   request.onerror = () => fail(file.type ? UNREACHABLE : "It cannot be sent. Zip a folder first.");
   request.onabort = () => line.show({ state: "cancelled" });
   request.responseType = "json";
@@ -108,7 +109,10 @@ export async function importView() {
   }
 
   notice.hidden = true;
-  notice.append("Some messages still wait to be analysed.", el("button", { onclick: finish }, "Finish"));
+  notice.append(
+    "Some messages still wait to be analysed.",
+    el("button", { onclick: finish }, "Finish"),
+  );
   const jobs = jobList(({ kind }) => kind !== "retrain", renew);
   const { max_upload: limit } = await ask("/api/imports");
   const uploads = el("section.card.editor", {}, dropZone(limit, jobs.node), jobs.node, notice);

@@ -50,7 +50,10 @@ export function jobList(isWanted, onChange) {
       if (job.state === "uploading" || !isWanted(job)) continue;
       if (!lines.has(job.id)) {
         const name = [VERBS[job.kind], job.subject].filter(Boolean).join(": ");
-        lines.set(job.id, jobLine(name, () => ask(`/api/jobs/${job.id}`, "DELETE")));
+        lines.set(
+          job.id,
+          jobLine(name, () => ask(`/api/jobs/${job.id}`, "DELETE")),
+        );
         node.prepend(lines.get(job.id).node);
       }
       lines.get(job.id).show(job);

@@ -8,7 +8,12 @@ import { wordEditor } from "./words.js";
 
 const POLL = 400;
 const MOST_ROWS = 100;
-const STATES = { stopped: "Stopped", connecting: "Connecting", live: "Live", reconnecting: "Reconnecting" };
+const STATES = {
+  stopped: "Stopped",
+  connecting: "Connecting",
+  live: "Live",
+  reconnecting: "Reconnecting",
+};
 const COUNTS = { shown: "shown", filtered: "filtered out", shed: "dropped", deleted: "deleted" };
 
 const byline = ({ author, time }) =>
@@ -22,7 +27,8 @@ function tuner({ sources, source, keywords }) {
     placeholder: "Keywords, with commas between",
     "aria-label": "Keywords",
   });
-  const start = () => ask("/api/live", "PUT", { source: picker.value, keywords: words.value.split(",") });
+  const start = () =>
+    ask("/api/live", "PUT", { source: picker.value, keywords: words.value.split(",") });
   return el(
     "form.controls",
     { onsubmit: attempt(start) },
@@ -40,8 +46,10 @@ export async function liveView() {
 
   function show(serial, post) {
     open = serial;
-    for (const row of list.querySelectorAll("button")) row.ariaCurrent = row.serial === serial || null;
-    const save = async (revision) => show(serial, await ask(`/api/live/${serial}`, "PUT", revision));
+    for (const row of list.querySelectorAll("button"))
+      row.ariaCurrent = row.serial === serial || null;
+    const save = async (revision) =>
+      show(serial, await ask(`/api/live/${serial}`, "PUT", revision));
     pane.replaceChildren(
       el("div.controls", {}, byline(post), webLink(post.url, "Original ↗")),
       el("p.subject.normalized", { dir: "auto" }, post.normalized ?? post.text),
@@ -80,7 +88,9 @@ export async function liveView() {
       details(
         el(`span.badge${state === "live" ? ".solved" : ""}`, {}, STATES[state]),
         error,
-        ...Object.entries(COUNTS).map(([key, name]) => counts[key] && `${number(counts[key])} ${name}`),
+        ...Object.entries(COUNTS).map(
+          ([key, name]) => counts[key] && `${number(counts[key])} ${name}`,
+        ),
         isHeld && "held while you point at it",
       ),
     );

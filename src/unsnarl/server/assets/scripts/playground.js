@@ -20,7 +20,9 @@ let draft = EXAMPLE;
 const fact = (name, ...value) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
 
 function scores(byLabel, prefix = "") {
-  const likeliest = Object.entries(byLabel).sort((a, b) => b[1] - a[1]).slice(0, 3);
+  const likeliest = Object.entries(byLabel)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, 3);
   const line = ([label, score]) => [isolated(prefix + label), meter(percent(score), score)];
   return el("div.scores", {}, likeliest.map(line));
 }
@@ -34,14 +36,18 @@ function spelling({ text, edits }) {
 function reply(message, byId) {
   const { id, parent, parent_score: score, thread_score: threadScore } = message;
   if (parent === id) return fact("Reply", `Starts a conversation: ${percent(score)}`);
-  const odds = details(`this message ${percent(score)}`, `this conversation ${percent(threadScore)}`);
+  const odds = details(
+    `this message ${percent(score)}`,
+    `this conversation ${percent(threadScore)}`,
+  );
   return fact("Answers", quotation(byId.get(parent)), odds);
 }
 
 function channel({ channel_scores: byChannel, suggest_reason: reason }) {
   if (Object.keys(byChannel).length < 2)
     return fact("Channel", el("span.muted", {}, "It needs a store with two channels or more."));
-  const words = reason?.words.length > 0 && details("Because of", isolated(reason.words.join(", ")));
+  const words =
+    reason?.words.length > 0 && details("Because of", isolated(reason.words.join(", ")));
   const like = ({ text }) => el("p.parent", {}, "Like: ", isolated(excerpt(text, 160)));
   return fact("Channel", scores(byChannel, "#"), words, reason?.messages.map(like));
 }
@@ -60,14 +66,20 @@ function result(message, byId, hues) {
       message.edits && spelling(message),
       parent && reply(message, byId),
       isReply && stance && fact("Stance", el("b", {}, stance), scores(message.stance_scores)),
-      cut > 0 && parent !== id && fact("Topic", `${segment === id ? "A new one" : "The same"}: ${percent(cut)} for a change`),
+      cut > 0 &&
+        parent !== id &&
+        fact("Topic", `${segment === id ? "A new one" : "The same"}: ${percent(cut)} for a change`),
       !isReply && message.channel_scores && channel(message),
     ),
   );
 }
 
 export function playgroundView() {
-  const text = el("textarea", { rows: 12, maxlength: 20000, "aria-label": "Text or chat", dir: "auto" }, draft);
+  const text = el(
+    "textarea",
+    { rows: 12, maxlength: 20000, "aria-label": "Text or chat", dir: "auto" },
+    draft,
+  );
   const [results, similar] = [el("ol.results"), el("section.asked-before")];
 
   const run = attempt(async () => {
@@ -78,7 +90,9 @@ export function playgroundView() {
     const hues = new Map([...strands].map((strand, index) => [strand, index]));
     results.replaceChildren(...messages.map((each) => result(each, byId, hues)));
     const opening = excerpt(messages[0]?.text ?? "", 500);
-    similar.replaceChildren(...earlierQuestions(await ask(`/api/asked-before${query({ text: opening })}`)));
+    similar.replaceChildren(
+      ...earlierQuestions(await ask(`/api/asked-before${query({ text: opening })}`)),
+    );
   });
 
   const form = el(
@@ -86,7 +100,12 @@ export function playgroundView() {
     { onsubmit: run },
     el("h2", {}, "Paste text, or chat as “name: message”"),
     text,
-    el("div.controls", {}, el("button.primary", {}, "Analyse"), el("span.muted", {}, "Nothing is stored.")),
+    el(
+      "div.controls",
+      {},
+      el("button.primary", {}, "Analyse"),
+      el("span.muted", {}, "Nothing is stored."),
+    ),
   );
   const columns = el("div.columns.even.tops", {}, form, card("Results", null, results, similar));
   return { node: el("div.page", {}, el("h1.unseen", {}, "Playground"), columns), update: run };

@@ -42,7 +42,9 @@ export async function reviewView(state) {
       el(
         "div.controls",
         {},
-        task === "normalize" && message.edits.length > 0 && el("button", { onclick: confirm }, "It is right"),
+        task === "normalize" &&
+          message.edits.length > 0 &&
+          el("button", { onclick: confirm }, "It is right"),
         el("button", { onclick: skip }, "Skip"),
         details(
           message.channel && isolated(`#${message.channel}`),
@@ -58,5 +60,8 @@ export async function reviewView(state) {
   const tasks = choice("Analysis", "task", Object.fromEntries(names), task);
   const queue = el("section.card", {}, el("header", {}, tasks), pane);
   const columns = el("div.columns.tops", {}, queue, models.node);
-  return { node: el("div.page", {}, el("h1.unseen", {}, "Review"), columns), update: models.follow };
+  return {
+    node: el("div.page", {}, el("h1.unseen", {}, "Review"), columns),
+    update: models.follow,
+  };
 }

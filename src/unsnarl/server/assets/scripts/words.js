@@ -19,11 +19,15 @@ function pieces({ text, edits = [] }) {
   const parts = [];
   let done = 0;
   const wordsUpTo = (end) =>
-    characters.slice(done, end).join("").split(WORD).forEach((word, index) => {
-      const start = done;
-      done += [...word].length;
-      parts.push(index % 2 ? { start, end: done, word } : word);
-    });
+    characters
+      .slice(done, end)
+      .join("")
+      .split(WORD)
+      .forEach((word, index) => {
+        const start = done;
+        done += [...word].length;
+        parts.push(index % 2 ? { start, end: done, word } : word);
+      });
   for (const edit of edits.filter(({ end }) => end <= LONGEST)) {
     wordsUpTo(edit.start);
     parts.push({ ...edit, word: characters.slice(edit.start, edit.end).join(""), edit });

@@ -80,19 +80,20 @@ def requests(chat: list[Message], size: int) -> dict[str, Request]:
 
 
 def one_client(client: Client, kinds: dict[str, Request], count: int) -> None:
-    print("\n| Request | Median, ms | 95th percentile, ms | Server's CPU, mean ms |")
+    """The server's CPU time, read in steps of 10 ms, is the steadier figure on a busy machine."""
+    print("\n| Request | Median, ms | 95th percentile, ms | The same of the server's CPU time |")
     print("|---|---|---|---|")
     for name, request in kinds.items():
         draw, times = random.Random(0), []
         client.ask(request(draw))
-        cpu = client.server_cpu()
+        cpu = [client.server_cpu()]
         for _ in range(count):
             path, began = request(draw), time.perf_counter()
             client.ask(path)
-            times.append(1000 * (time.perf_counter() - began))
-        median, high = np.percentile(times, [50, 95])
-        cpu = 1000 * (client.server_cpu() - cpu) / count
-        print(f"| {name} | {median:.0f} | {high:.0f} | {cpu:.0f} |", flush=True)
+            times.append(time.perf_counter() - began)
+            cpu.append(client.server_cpu())
+        figures = [*np.percentile(times, [50, 95]), np.percentile(np.diff(cpu), 95)]
+        print(f"| {name} | {' | '.join(f'{1000 * s:.0f}' for s in figures)} |", flush=True)
 
 
 def many_clients(connect: Callable[[], Client], kinds: dict[str, Request], size: int, count: int):

@@ -14,9 +14,9 @@ from unsnarl.store.schema import Stage, messages, pending, predictions, quotes
 from unsnarl.types import Analyzed, Message
 
 #: Messages this near a new one in its channel are decided again, as they may have looked at it.
-REDECIDED = 128
+REDECIDED = 32
 #: And those this near are read.
-CONTEXT = 640
+CONTEXT = 320
 #: As are this many from the whole workspace, for the analyses that learn from it.
 RECENT = 3000
 #: The router alone reads this many, which costs far less than analysing them.

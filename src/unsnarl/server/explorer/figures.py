@@ -9,7 +9,6 @@ from unsnarl.server.explorer.selection import DAY
 from unsnarl.store.backlog import Ints
 
 _HOUR = 3600
-_HOURS_A_WEEK = 7 * 24
 
 
 def status_counts(catalog: Catalog, asked: Ints) -> dict[str, int]:
@@ -47,29 +46,28 @@ def activity(times: Ints) -> dict[str, Any]:
     if not len(times):
         return {"span": None}
     start, end = int(times.min()), int(times.max())
-    step = 60 if end - start < DAY else _HOUR if end - start < 25 * DAY else DAY
-    hours = times // _HOUR
+    finest = 60 if end - start < DAY else _HOUR
+    steps, counts = np.unique(times // finest, return_counts=True)
+    starts, step = steps * finest, finest if end - start < 25 * DAY else DAY
     return {
         "span": (start, end),
-        "activity": _counts(times // step - start // step, step, start // step),
-        "week": _counts(hours - hours // _HOURS_A_WEEK * _HOURS_A_WEEK, _HOUR, 0),
+        "activity": _summed(starts // step * step, counts),
+        "week": _summed(starts % (7 * DAY) // _HOUR * _HOUR, counts),
     }
 
 
-def largest(keys: Ints, homes: Ints, most: int) -> list[tuple[int, int, int]]:
-    """Of messages' keys, the commonest, each with its count of messages and of conversations."""
-    counts = np.bincount(keys)
+def most_active(authors: Ints, counts: Ints, homes: Ints, most: int) -> list[tuple[int, int, int]]:
+    """The people with the highest `counts` of messages, each with that and their conversations."""
     top = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     is_top = np.zeros(len(counts), bool)
     is_top[top] = True
-    own = is_top[keys]
-    pairs = np.sort(keys[own] << 32 | homes[own])
+    own = np.flatnonzero(is_top[authors])
+    pairs = np.sort(authors[own] << 32 | homes[own])
     distinct = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=len(counts))
     return list(zip(top.tolist(), counts[top].tolist(), distinct[top].tolist(), strict=True))
 
 
-def _counts(steps: Ints, length: int, first: int) -> list[dict[str, int]]:
-    counts = np.bincount(steps)
-    found = np.flatnonzero(counts)
-    pairs = zip(((found + first) * length).tolist(), counts[found].tolist(), strict=True)
-    return [{"time": time, "count": count} for time, count in pairs]
+def _summed(times: Ints, counts: Ints) -> list[dict[str, int]]:
+    distinct, places = np.unique(times, return_inverse=True)
+    sums = np.bincount(places, counts).astype(int).tolist()
+    return [{"time": t, "count": n} for t, n in zip(distinct.tolist(), sums, strict=True)]

@@ -47,7 +47,9 @@ def overview(db: Connection, catalog: Catalog, view: View) -> Data:
     members, numbers = catalog.members(chosen), np.flatnonzero(chosen)
     homes, times = catalog.messages.conversation[members], catalog.messages.time[members]
     authors, sizes = catalog.messages.person[members], catalog.conversations.size[numbers]
-    is_named = authors != (db.scalar(select(people.c.number).filter_by(name=None)) or 0)
+    written = np.bincount(authors)
+    nobody = db.scalar(select(people.c.number).filter_by(name=None)) or 0
+    written[nobody : nobody + 1] = 0
     asked = _questions(catalog, chosen)
     waiting = asked[catalog.messages.status[asked] == STATUSES.index("unanswered")][:_HIGHLIGHTS]
     longest = numbers[_descending(sizes)[:_HIGHLIGHTS]]
@@ -63,9 +65,9 @@ def overview(db: Connection, catalog: Catalog, view: View) -> Data:
         "messages": len(members),
         "conversations": len(numbers),
         "channelCount": len(busiest),
-        "personCount": np.count_nonzero(np.bincount(authors[is_named])),
+        "personCount": np.count_nonzero(written),
         "channels": named(channels, [(n, said[n], held[n]) for n in busiest[:_PICKED]]),
-        "people": named(people, figures.largest(authors[is_named], homes[is_named], _TABLE_ROWS)),
+        "people": named(people, figures.most_active(authors, written, homes, _TABLE_ROWS)),
         "answers": figures.answer_figures(catalog, asked),
         **figures.activity(times[view.in_period(times)]),
         "waiting": waiting,

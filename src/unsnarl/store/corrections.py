@@ -100,7 +100,7 @@ def correct(db: Connection, number: int, task: str, value: dict[str, Any]) -> No
         raise InputError(f"There is no task {task!r}. Choose from: {', '.join(FORMS)}.")
     try:
         checked = msgspec.convert(value, FORMS[task]).checked(db, entry)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         fields = ", ".join(FORMS[task].__struct_fields__)
         raise InputError(f"A correction of {task} has the fields {fields}. {error}.") from error
     row = {"message": number, "task": task, "slot": checked.get("start", 0)}

@@ -94,7 +94,8 @@ class Feed:
             return post.message if post else None
 
     def _follow(self, run: _Run, source: Source, kept: Kept) -> None:
-        pause, wanted = FIRST_PAUSE, [set(words(keyword)) for keyword in run.keywords]
+        pause = FIRST_PAUSE
+        wanted = [set(own) for own in map(words, run.keywords) if own]
         while not run.stopped.is_set():
             began = time.monotonic()
             try:

@@ -27,8 +27,9 @@ class Kept:
     def revise(
         self, post: Message, revision: dict[str, Any], analyse: Callable[[Message], Analyzed]
     ) -> None:
-        result = analyse(replace(post, channel=self._channel))
+        # First, so that a deletion which comes during the analysis is not passed over.
         self._authors[post.id] = post.person
+        result = analyse(replace(post, channel=self._channel))
         with self._database.write() as db:
             number = next((entry.number for entry in stored(db, post)), None)
             if (number := number or upkeep.keep(db, result)) is None:

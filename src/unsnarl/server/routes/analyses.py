@@ -8,9 +8,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from unsnarl import formats
+from unsnarl.errors import InputError
 from unsnarl.server.replies import Json, gives, list_of, schema_of
 from unsnarl.server.site import Here
-from unsnarl.types import Link, Message, Normalized, Route, Segment, Stance, Topic
+from unsnarl.types import Link, Message, Normalized, Receipt, Route, Segment, Stance, Topic
 
 router = APIRouter(prefix="/api", tags=["analyses"])
 
@@ -37,7 +38,11 @@ class Chat(BaseModel):
             {"id": str(number)} | said.model_dump(exclude_none=True)
             for number, said in enumerate(self.messages, 1)
         ]
-        return list(formats.read_records(rows, formats.ReadOptions(strict=True)))
+        receipt = Receipt()
+        chat = list(formats.read_records(rows, receipt=receipt))
+        if receipt.skipped_at:
+            raise InputError(f"{receipt.skipped_at[0]}.")
+        return chat
 
 
 class Text(BaseModel):

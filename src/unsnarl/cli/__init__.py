@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, stance, serve
+from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, serve, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 

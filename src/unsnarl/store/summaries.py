@@ -71,19 +71,17 @@ def _opening(own: Sequence[Entry]) -> str:
 def _summary(own: Sequence[Entry], asked: set[int]) -> dict[str, Any]:
     said = [entry.message for entry in own]
     times = [rows.microseconds(message.time) // 1_000_000 for message in said if message.time]
-    stances = [merged(entry.fields()).get("stance") for entry in own]
-    argument = (
-        argument_in(entries.conversation(own, "", None), asked) if "support" in stances else None
-    )
+    whole = entries.conversation(own, conversation_title(said), None)
+    argument = argument_in(whole, asked)
     return {
-        "confirmed": len(argument.confirmations) if argument else 0,
-        "attacks": stances.count("attack"),
-        "supports": stances.count("support"),
+        "attacks": len(argument.attacks),
+        "supports": len(argument.supports),
+        "confirmed": len(argument.confirmations),
         "size": len(said),
         "system": all(message.system for message in said),
         "start": min(times, default=None),
         "end": max(times, default=None),
-        "title": conversation_title(said),
+        "title": whole.title,
     }
 
 

@@ -14,8 +14,8 @@ from msgspec.structs import asdict
 
 from unsnarl.insights import Argument, Ledger, arguments
 from unsnarl.insights.channels import ChannelSurvey
-from unsnarl.insights.titles import topic_titles
 from unsnarl.insights.ledger import Outcome
+from unsnarl.insights.titles import topic_titles
 from unsnarl.types import Analyzed, Link, Normalized, Receipt, Stance
 
 MAX_MESSAGES = 250_000

@@ -21,6 +21,8 @@ from unsnarl.types import Link, Message
 _CONTEXT = 40
 #: So many of the latest corrections are learned from, which bounds the memory.
 _MOST = 400
+#: Lower than for recorded replies, which come by the thousand and are a biased sample.
+_CAUTION = 10
 
 
 def records(db: Connection, cases: Sequence[Case]) -> Iterator[dict[str, Any]]:
@@ -33,7 +35,7 @@ def records(db: Connection, cases: Sequence[Case]) -> Iterator[dict[str, Any]]:
 def fit(db: Connection, cases: Sequence[Case], base: Setup) -> Trained:
     chat, parents = _chat(db, cases[-_MOST:]), _parents(cases[-_MOST:])
     log = log_from_links(chat, {child: {parent} for child, parent in parents.items()})
-    return train(Job([log], base.encoder, {"messages": len(chat)}, base.model))
+    return train(Job([log], base.encoder, {"messages": len(chat), "caution": _CAUTION}, base.model))
 
 
 def score(db: Connection, cases: Sequence[Case], run: Run) -> int:

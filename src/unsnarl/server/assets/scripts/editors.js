@@ -47,6 +47,7 @@ function segments(message, save) {
   return el(
     "div.editor",
     {},
+    own.length > 0 && el("p.muted", {}, "It comes after:"),
     own.map((each) => quotation(each)),
     options(choose(false, "Same topic", 1 - (score ?? 1)), choose(true, "New topic", score)),
   );
@@ -59,7 +60,8 @@ function stance(message, save) {
     option(label, stance === message.stance, message.stance_scores?.[stance], () =>
       save({ stance }),
     );
-  return el("div.editor", {}, quotation(parent), options(Object.entries(STANCES).map(choose)));
+  const context = [el("p.muted", {}, "It answers:"), quotation(parent)];
+  return el("div.editor", {}, context, options(Object.entries(STANCES).map(choose)));
 }
 
 function routing({ channel: own, suggest, channel_scores: scores = {} }, save) {

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -35,6 +36,8 @@ def pytest_sessionfinish(session):
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("UNSNARL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("UNSNARL_DB", str(tmp_path / "data" / "store.sqlite"))
 
 
 @pytest.fixture(scope="session")
@@ -56,6 +59,20 @@ def cli(capfd, tmp_path, monkeypatch):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if chromium is None:
+        pytest.skip("Chromium is not on the PATH")
+    offline = [
+        *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+        *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    ]
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from unsnarl.analyses.routing.router import Router
     from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
+    from unsnarl.api.archive import Store
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
@@ -46,6 +47,7 @@ __all__ = [
     "Segment",
     "Segmenter",
     "Stance",
+    "Store",
     "Topic",
     "UnsnarlError",
     "analyze",
@@ -74,6 +76,7 @@ _HOMES = {
     "analyses.routing.router": ("Router",),
     "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
+    "api.archive": ("Store",),
     "api.learning": ("evaluate", "train"),
     "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),

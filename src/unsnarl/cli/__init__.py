@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import chat, collect, learning, normalize, routing, segment, stance
+from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, serve, stance
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -27,6 +27,12 @@ _COMMANDS: list[Callable[..., None]] = [
     stance.stance,
     chat.convert,
     chat.demo,
+    archive.import_,
+    archive.search,
+    archive.export,
+    archive.forget,
+    archive.retrain,
+    serve.serve,
     learning.train,
     learning.evaluate,
     learning.models,

@@ -12,7 +12,7 @@ demo: .venv/core
 	$(BIN)/unsnarl demo
 
 test: $(TOOLS)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 check: $(TOOLS)
 	$(BIN)/ruff check .

@@ -28,8 +28,8 @@ def data():
 
 def pytest_sessionfinish(session):
     """In CI everything is installed, so a skipped test is a test that was lost."""
-    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
-    if skipped and os.environ.get("CI"):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")  # A worker has none.
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 

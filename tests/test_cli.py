@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -153,11 +154,14 @@ def test_a_terminal_shows_progress(tmp_path):
     pty = pytest.importorskip("pty", reason="needs a Unix terminal")
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
-    subprocess.run([*UNSNARL, "demo"], stderr=terminal, cwd=tmp_path, env=environment, check=True)
-    # One read gives only a few frames, and on a slow machine those all say "Reading".
-    os.set_blocking(screen, False)
-    with os.fdopen(screen, "rb") as shown:
-        assert b"Working" in shown.read()
+    shown = b""
+    with subprocess.Popen(
+        [*UNSNARL, "demo"], stderr=terminal, cwd=tmp_path, env=environment
+    ) as run:
+        # The terminal must be read meanwhile, or it fills up and blocks the command.
+        while (ready := select.select([screen], [], [], 0.1)[0]) or run.poll() is None:
+            shown += os.read(screen, 100_000) if ready else b""
+    assert (run.returncode, b"Working" in shown) == (0, True)
 
 
 def test_help_loads_nothing_heavy():

@@ -8,9 +8,8 @@ from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import ModelError, OutputError
 from unsnarl.models import BUNDLED
 
-BUDGET_MB = {"normalize": 4, "encoder": 20, "routing": 1, "stance": 6, "threads": 5}
-BUDGET_MB["language"] = 1
-BUDGET_MB["tagger"] = 1.5
+BUDGET_MB = {"encoder": 20, "language": 1, "tagger": 1.5}
+BUDGET_MB |= {"normalize": 4, "routing": 1, "segments": 8, "stance": 6, "threads": 5}
 
 
 @pytest.fixture

@@ -52,18 +52,25 @@ class Segmenter:
     def __init__(self, **options: Unpack[SegmentOptions]) -> None:
         if unknown := options.keys() - SegmentOptions.__annotations__.keys():
             raise TypeError(f"there is no option {min(unknown)!r}")
-        get = options.get
-        limits = Limits(get("min_size"), get("max_size"), get("size_unit"), get("tokenizer"))
-        self._prose = Cutting(
-            get("unit") or "paragraph", get("threshold"), get("granularity"), limits
+        limits = Limits(
+            options.get("min_size"),
+            options.get("max_size"),
+            options.get("size_unit"),
+            options.get("tokenizer"),
         )
-        self._talk = replace(self._prose, unit=get("unit") or "topic")
-        self._language = get("lang")
+        self._prose = Cutting(
+            options.get("unit") or "paragraph",
+            options.get("threshold"),
+            options.get("granularity"),
+            limits,
+        )
+        self._talk = replace(self._prose, unit=options.get("unit") or "topic")
+        self._language = options.get("lang")
         self._plan = Plan(
             ["segments"],
-            model=get("model"),
-            method=get("method"),
-            encoder=get("encoder"),
+            model=options.get("model"),
+            method=options.get("method"),
+            encoder=options.get("encoder"),
             alone=True,
         )
         method, setup = self._plan.steps["segments"]

@@ -41,9 +41,13 @@ class Passage:
 class Scorer(Protocol):
     """A method's model."""
 
-    #: How many sentences it scores at once, and how many more it is shown on each side.
-    window: int
-    margin: int
+    @property
+    def window(self) -> int:
+        """How many sentences it scores at once."""
+
+    @property
+    def margin(self) -> int:
+        """How many more it is shown on each side."""
 
     def probabilities(self, passage: Passage, unit: Unit) -> Floats:
         """For each sentence, the chance that it opens a segment."""

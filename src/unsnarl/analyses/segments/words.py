@@ -45,4 +45,5 @@ class Lexicon(dict[str, int]):
         """The cue number, stem and weight of every token, in order."""
         tokens = chain.from_iterable(text.tokens for text in texts)
         packed = np.fromiter(map(self.__getitem__, tokens), np.int64)
-        return packed & 0xFFFFF, packed >> 28, (packed >> 20 & 0xFF).astype(np.float32) / 30
+        weights = np.divide(packed >> 20 & 0xFF, 30, dtype=np.float32)
+        return packed & 0xFFFFF, packed >> 28, weights

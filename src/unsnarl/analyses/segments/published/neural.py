@@ -1,5 +1,6 @@
 """Taggers over frozen sentence vectors: TESEY's transformer, and the LSTM of Koshorek et al."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ class Tesey(nn.Module):
         config = transformers.BertConfig(vocab_size=1, **bert)
         self.longest: int = config.max_position_embeddings
         self.project = nn.Linear(inputs, config.hidden_size)
-        self.bert = transformers.BertModel(config, add_pooling_layer=False)  # type: ignore[no-untyped-call]
+        self.bert = transformers.BertModel(config, add_pooling_layer=False)
         self.head = nn.Linear(config.hidden_size, 1)
 
     def forward(self, documents: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -61,7 +62,7 @@ def _present(documents: Sequence[torch.Tensor]) -> torch.Tensor:
 
 def as_input(vectors: Floats) -> torch.Tensor:
     """Unit vectors are scaled to numbers of about 1, which is what the layers are made for."""
-    return torch.tensor(vectors, device=DEVICE) * vectors.shape[1] ** 0.5
+    return torch.tensor(vectors, device=DEVICE) * math.sqrt(vectors.shape[1])
 
 
 class NeuralScorer:

@@ -24,6 +24,10 @@ class StoreError(UnsnarlError):
     """The store is missing, busy, full, out of reach or from a newer version."""
 
 
+class PlatformError(UnsnarlError):
+    """A chat platform is out of reach, or refuses a bot's token or request."""
+
+
 class UsageError(UnsnarlError):
     """An option has a value that makes no sense, or options contradict each other."""
 

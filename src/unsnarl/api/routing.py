@@ -62,11 +62,11 @@ def route(chat: Any, **options: Any) -> Any:
     if reading.get("pseudonymize") and not is_table and (history is not None or channels):
         # Reasons quote the history, so one person must have one pseudonym in both.
         parts: list[tuple[Chat, Options, Receipt | None]]
-        parts = [(_as_messages(channels), Options(), None), (history or [], unfiltered, past)]
+        parts = [(as_messages(channels), Options(), None), (history or [], unfiltered, past)]
         parts.append((chat, reading, receipt))
         notes, earlier, chat = read_masked(parts, reading.get("key"), receipt)
         options = {name: value for name, value in options.items() if name not in reading}
-        options["descriptions"] = _from_messages(notes, channels)
+        options["descriptions"] = from_messages(notes, channels)
         options["history"] = None if history is None else earlier
     elif history is not None:
         options["history"] = read(history, receipt=past, **unfiltered)
@@ -110,7 +110,7 @@ def _rows(chat: Any) -> Any:
     return tables.rows(chat) if tables.is_table(chat) else chat
 
 
-def _as_messages(channels: Mapping[str, Channel]) -> list[Message]:
+def as_messages(channels: Mapping[str, Channel]) -> list[Message]:
     """Channels' names and descriptions can name people too."""
     return [
         Message(id="", channel=name, text=about.description or "", attachments=about.keywords)
@@ -118,7 +118,7 @@ def _as_messages(channels: Mapping[str, Channel]) -> list[Message]:
     ]
 
 
-def _from_messages(notes: Iterable[Message], channels: Mapping[str, Channel]) -> dict[str, Channel]:
+def from_messages(notes: Iterable[Message], channels: Mapping[str, Channel]) -> dict[str, Channel]:
     return {
         note.channel or "": replace(about, description=note.text, keywords=note.attachments)
         for note, about in zip(notes, channels.values(), strict=True)

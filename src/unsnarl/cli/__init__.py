@@ -8,7 +8,18 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unsnarl.cli import archive, chat, collect, learning, normalize, routing, segment, serve, stance
+from unsnarl.cli import (
+    archive,
+    bot,
+    chat,
+    collect,
+    learning,
+    normalize,
+    routing,
+    segment,
+    serve,
+    stance,
+)
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -39,6 +50,7 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(bot.bot)
 app.command(collect.collect)
 
 

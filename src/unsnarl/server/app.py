@@ -14,7 +14,7 @@ from unsnarl.errors import StoreError, UnsnarlError
 from unsnarl.server.guard import Guard
 from unsnarl.server.metrics import Timing
 from unsnarl.server.replies import SCHEMAS, Json, refusal
-from unsnarl.server.routes import analyses, corrections, explorer, jobs, live, pages, search
+from unsnarl.server.routes import analyses, bots, corrections, explorer, jobs, live, pages, search
 from unsnarl.server.site import Site
 
 
@@ -41,7 +41,7 @@ def create_app(site: Site, token: str, hosts: Collection[str] = ()) -> ASGIApp:
     )
     app.state.site = site
     app.include_router(pages.router)
-    for module in (analyses, search, corrections, jobs, live, explorer):
+    for module in (analyses, search, corrections, jobs, live, bots, explorer):
         app.include_router(module.router)
     for package in ("report", "server"):
         app.mount(f"/{package}", StaticFiles(packages=[(f"unsnarl.{package}", "assets")]))

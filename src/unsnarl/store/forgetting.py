@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Select, select
@@ -12,6 +13,7 @@ from sqlalchemy import Connection, Select, select
 from unsnarl.errors import InputError, StoreError
 from unsnarl.formats.base import listing
 from unsnarl.store import backlog, fulltext, importing, removal, rows, settings
+from unsnarl.store.bots import forgetting as bots
 from unsnarl.store.database import Database
 from unsnarl.store.removal import name_key
 from unsnarl.store.schema import (
@@ -41,7 +43,7 @@ class Target:
 
 
 def count(db: Connection, target: Target) -> int:
-    return len(_Choice(db, target).numbers)
+    return _Choice(db, target).count
 
 
 def forget(db: Connection, target: Target) -> int:
@@ -53,8 +55,10 @@ def forget(db: Connection, target: Target) -> int:
         settings.put(
             db, "forgotten before", max(limit, settings.get(db, "forgotten before", limit))
         )
+    if bots.forget(db, choice.heard, choice.bars):
+        settings.put(db, "needs scrubbing", True)
     if not choice.numbers:
-        return 0
+        return choice.count
     spoken: set[str] = set()
     for batch in rows.batches(choice.numbers):
         bodies = [
@@ -72,7 +76,7 @@ def forget(db: Connection, target: Target) -> int:
     db.execute(models.delete())
     importing.blank_log(db)
     settings.put(db, "needs scrubbing", True)
-    return len(choice.numbers)
+    return choice.count
 
 
 def scrub(database: Database) -> None:
@@ -115,9 +119,12 @@ class _Choice:
                 or (rows.message_in(body).time or target.before) < target.before
             }
         self.numbers = sorted(numbers)
+        self.heard = bots.chosen(db, self.bars, target.before)
+        self.count = len(numbers) + bots.count_apart(db, self.heard.values(), numbers)
 
     def _channels(self, names: Sequence[str]) -> list[int]:
         self.bars.update(name_key("channel", name) for name in names)
+        names = [name for name in names if not bots.alone_knows(self._db, name)]
         return channel_numbers(self._db, [n for n in names if not self._is_barred("channel", n)])
 
     def _written_by(self, name: str) -> set[int]:
@@ -125,13 +132,14 @@ class _Choice:
         wanted = name_key("", name)
         found: dict[int, str] = {}
         seen = set()
-        for person, body in _streamed(self._db, select(*messages.c["person", "body"])):
+        archived = _streamed(self._db, select(*messages.c["person", "body"]))
+        for person, body in chain(archived, bots.authorship(self._db)):
             message = rows.message_in(body)
             if (names := (message.author, message.author_id)) not in seen:
                 seen.add(names)
                 if message.person and wanted in (name_key("", each) for each in names if each):
                     found[person] = message.person
-        with_ids = sorted(id for id in found.values() if name_key("", id) != wanted)
+        with_ids = sorted({id for id in found.values() if name_key("", id) != wanted})
         if len(with_ids) > 1:
             raise InputError(
                 f"{len(with_ids)} people go by the name {name!r}. Give --person the id of each "

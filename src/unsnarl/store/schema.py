@@ -125,6 +125,29 @@ model_files = Table(
     _required("content", LargeBinary),
 )
 
+# What bots keep: see `bots`. Each body is JSON, and each time is in microseconds.
+
+bots = Table("bots", metadata, Column("workspace", Text, primary_key=True), _required("body", Text))
+bot_messages = Table(
+    "bot_messages",
+    metadata,
+    # A hash of the workspace and the message's id.
+    Column("key", Number, primary_key=True, autoincrement=False),
+    _required("time"),
+    *(_required(name, Text) for name in ("workspace", "channel", "body")),
+    Index("ix_bot_messages_order", "workspace", "time"),
+)
+bot_nudges = Table(
+    "bot_nudges",
+    metadata,
+    # That of its message, which it outlasts.
+    Column("key", Number, primary_key=True, autoincrement=False),
+    _required("time"),
+    *(_required(name, Text) for name in ("workspace", "code", "body")),
+    Index("ix_bot_nudges_order", "workspace", "time"),
+    Index("ix_bot_nudges_code", "code"),
+)
+
 # What is derived from them.
 
 pending = Table(

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, inspect
 from unsnarl.errors import StoreError
 from unsnarl.store.schema import metadata
 
-LATEST = 1
+LATEST = 2
 VERSION_TABLE = "unsnarl_version"
 
 

@@ -5,6 +5,7 @@ import { showViews } from "/report/scripts/shell.js";
 import { setUpSpelling } from "/report/scripts/spelling.js";
 import { FILTERS, go } from "/report/scripts/state.js";
 import { empty } from "/report/scripts/widgets.js";
+import { botView } from "./bot.js";
 import { EXPLORER } from "./explorer.js";
 import { facets, renewFacets } from "./facets.js";
 import { importView } from "./imports.js";
@@ -15,6 +16,7 @@ import { reviewView } from "./review.js";
 const VIEWS = {
   ...EXPLORER,
   review: { label: "Review", draw: reviewView },
+  bot: { label: "Bot", draw: botView },
   live: { label: "Live", draw: liveView },
   playground: { label: "Playground", draw: playgroundView },
   import: { label: "Import", draw: importView },

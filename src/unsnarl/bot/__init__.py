@@ -1,0 +1,1 @@
+"""The bot. `policy` decides, `service` runs it on a store, and each of `platforms` translates."""

@@ -1,0 +1,1 @@
+"""One adapter a platform. Each turns its library's events into ours, and notes into its markup."""

@@ -1,0 +1,1 @@
+"""Slack, through Bolt: by Socket Mode, or by signed HTTP requests."""

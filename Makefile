@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # `make test EXTRAS=all` adds torch, and with it the tests of training from scratch.
-EXTRAS ?= parquet,server
+EXTRAS ?= bots,parquet,server
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt

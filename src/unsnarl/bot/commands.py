@@ -76,7 +76,6 @@ class Commands:
             return Note([["My commands:"], *([f"• {c.usage}"] for c in usable if c.usage)])
         if command.for_admins and not asked.is_admin:
             return saying("Only an admin, signed in to their account, can change my settings.")
-        await to_thread(self._workspace.refresh)
         try:
             return await command.run(asked, text[phrase.end() :].strip())
         except UsageError as refusal:

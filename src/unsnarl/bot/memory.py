@@ -1,5 +1,6 @@
 """The recent chat, untangled: its conversations, its questions and their answers."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
@@ -17,6 +18,8 @@ from unsnarl.types import Analyzed, Link, Message
 KEPT = 20_000
 #: Two questions are the same if their vectors are this alike, and most of their words.
 _LIKENESS, _SHARED_WORDS = 0.8, 3
+#: "Can someone review LINK?" is another question with another link or number.
+_PARTICULAR = re.compile(r"https?://\S+|\d{3,}")
 
 
 class Answered(NamedTuple):
@@ -68,16 +71,14 @@ class Memory:
         rows = np.flatnonzero(likeness >= _LIKENESS)
         if not len(rows):
             return None
-        positions, remark = list(self._questions), Remark(message.text, ())
+        positions = list(self._questions)
         answers = {each.asked: each.answer for each in self._ledger.outcomes()}
         for row in rows[np.argsort(-likeness[rows], kind="stable")].tolist():
             question, answer = self._at(positions[row]), self._at(answers.get(positions[row]))
-            if question and answer and message.person not in (question.person, answer.person):
-                topic = Remark(question.text, ()).topic
-                if len(remark.topic & topic) >= _SHARED_WORDS and remark.repeats(
-                    topic, closely=True
-                ):
-                    return Answered(question, answer)
+            if not (question and answer) or message.person in (question.person, answer.person):
+                continue
+            if _is_same(message.text, question.text):
+                return Answered(question, answer)
         return None
 
     def unanswered(self, since: datetime, until: datetime) -> Iterator[Message]:
@@ -106,3 +107,9 @@ class Memory:
         for position, result in enumerate(results[KEPT:], KEPT):
             if result:
                 self.add(result, vectors[questions[position]] if position in questions else None)
+
+
+def _is_same(text: str, earlier: str) -> bool:
+    remark, topic = Remark(text, ()), Remark(earlier, ()).topic
+    is_alike = len(remark.topic & topic) >= _SHARED_WORDS and remark.repeats(topic, closely=True)
+    return is_alike and set(_PARTICULAR.findall(text)) == set(_PARTICULAR.findall(earlier))

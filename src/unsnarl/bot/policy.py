@@ -1,5 +1,6 @@
 """Whom the bot would tell what. It knows no platform, no store and no clock."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,13 +17,19 @@ from unsnarl.bot.memory import Answered, Memory
 from unsnarl.errors import UsageError
 from unsnarl.insights.remark import Remark
 from unsnarl.loading import Plan
+from unsnarl.text.encoder import Floats
 from unsnarl.types import Analyzed, Link, Message
 
 DAY = timedelta(days=1)
-#: Each multiplies the share of rightly placed openers that may be nudged, normally 1%.
-LEVELS = {"off": 0.0, "low": 0.5, "normal": 1.0, "high": 3.0}
+#: The share of openers that may be pointed elsewhere. It is twice `route`'s, since a live history
+#: holds the misplaced ones too, and they use it up.
+_BUDGET = 0.02
+#: Each multiplies the budget.
+LEVELS = {"off": 0.0, "low": 0.5, "normal": 1.0, "high": 2.0}
 #: With descriptions alone, how much likelier another channel must be, in log-odds.
-_DESCRIBED_MARGIN = 4.0
+_DESCRIBED_MARGIN = 3.0
+#: As a cosine.
+_NEAR_COPY = 0.75
 
 
 class Advice(NamedTuple):
@@ -87,6 +94,7 @@ class Policy:
         self._threads, self._encoder = method.start(setup), setup.encoder
         self._router = _router(models.steps["routing"].setup, learns_words)
         self._sensitivity, self._channels = sensitivity, dict[str, Channel]()
+        self._vouched = defaultdict[str | None, list[Floats]](list)
         self.memory = Memory()
         #: How many messages it has weighed. All others were replies, bots' posts or the like.
         self.openers = 0
@@ -130,7 +138,9 @@ class Policy:
         return [each for each in advice if each]
 
     def belongs(self, message: Message) -> None:
+        """One example seldom outweighs a history, so its near copies are exempt as well."""
         self._router.belongs(message)
+        self._vouched[message.channel].append(prepare([message], self._encoder)[0].vector)
 
     def moved(self, message: Message, channel: str) -> None:
         """It is an example of its new channel, and waits for no answer in the old one."""
@@ -156,7 +166,8 @@ class Policy:
         if not self._channels.get(message.channel or "", Channel()).sensitivity * self._sensitivity:
             return None
         route = self._router.route(message, opens=True)
-        if route.suggest and route.suggest_reason:
+        belongs = any(each @ item.vector >= _NEAR_COPY for each in self._vouched[message.channel])
+        if route.suggest and route.suggest_reason and not belongs:
             return Advice(message, route.suggest, route.suggest_reason.words)
         earlier = self.memory.answered_before(message, item.vector) if asks else None
         return Advice(message, earlier=earlier) if earlier else None
@@ -167,7 +178,9 @@ def _router(setup: Setup, learns_words: bool) -> Router:
     if not learns_words:
         # With a fixed margin nothing is fitted to messages, not even a threshold.
         settings = replace(settings, margin=_DESCRIBED_MARGIN, echo_weight=0)
-    router = Router(Blend(setup, settings), setup.encoder, settings)
+    router = Router(
+        Blend(setup, settings), setup.encoder, settings, _BUDGET if learns_words else None
+    )
     router.learns_words = learns_words
     return router
 

@@ -112,10 +112,11 @@ class Bot:
             case events.Asked(time=datetime() as time) if workspace.options.now() - time > LATE:
                 log.warning("Ignored  a command that came over five minutes late")
             case events.Asked() as asked:
+                await to_thread(workspace.refresh)
                 note = await _attempt(self._commands.answer(asked))
                 self._send(asked.reply(note or saying("That did not work. Try again later.")))
             case events.Joined(places):
-                known = workspace.places.keys()
+                known = workspace.places.keys() or None
                 await to_thread(workspace.join, places)
                 if known != workspace.places.keys():
                     log.info("Channels %d; mode %s", len(workspace.places), workspace.profile.mode)

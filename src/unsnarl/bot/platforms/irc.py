@@ -46,8 +46,6 @@ class Network:
 class _Session(TaggedMessageSupport, IRCv3_1Support, ISUPPORTSupport):  # type: ignore[misc]
     """One connection. pydle would look up every user it sees, and give up reconnecting."""
 
-    RECONNECT_ON_ERROR = False
-
     def __init__(self, network: Network, watch: Callable[[Any], Awaitable[None]]) -> None:
         login = {"sasl_username": network.account or network.nick}
         login = login | {"sasl_password": network.sasl_password} if network.sasl_password else {}
@@ -69,6 +67,9 @@ class _Session(TaggedMessageSupport, IRCv3_1Support, ISUPPORTSupport):  # type: 
 
     async def on_connect(self) -> None:
         self.welcomed.set()
+
+    async def on_disconnect(self, expected: bool) -> None:
+        """`Irc.listen` connects again."""
 
     async def on_raw(self, message: Any) -> None:
         await super().on_raw(message)

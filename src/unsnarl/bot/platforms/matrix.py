@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -52,7 +53,7 @@ class Matrix:
         while True:
             try:
                 poll = self._client.sync(0 if is_first else _POLL_MS, _FILTER, since, is_first)
-                since = await self._take(await _checked(poll), since)
+                since = await self._take(await _checked(poll), since, is_first)
                 is_first, pause = False, 1
             except PlatformError as error:
                 log.error("Failed   %s", error)
@@ -111,7 +112,7 @@ class Matrix:
                 self._opened[person] = room
         await self.post(room, note)
 
-    async def _take(self, sync: Any, since: str | None) -> str:
+    async def _take(self, sync: Any, since: str | None, is_first: bool) -> str:
         rooms = self._client.rooms
         for id in sync.rooms.leave:
             rooms.pop(id, None)
@@ -119,7 +120,7 @@ class Matrix:
         for id in sync.rooms.invite:
             await self._consider_invitation(id)
         places = [_place(room) for room in rooms.values() if _is_channel(room)]
-        if is_behind := places != self._places:
+        if is_behind := is_first or places != self._places:
             self._inbox.put(events.Joined(places))
             self._places = places
         for id, joined in sync.rooms.join.items():
@@ -128,9 +129,12 @@ class Matrix:
                 await self._backfill(id, timeline.prev_batch)
                 is_behind = True
             rows = [event.source for event in timeline.events]
-            if since is None:
-                self._learn(id, rows)
-            for row in rows if since else ():
+            # What was said before the bot came is history.
+            own = [at for at, row in enumerate(rows) if row.get("state_key") == self._me]
+            if came := len(rows) if since is None else max(own, default=0):
+                self._learn(id, rows[:came])
+                is_behind = True
+            for row in rows[came:]:
                 await self._hear(id, row)
         if is_behind:
             self._inbox.put(events.CaughtUp())
@@ -143,8 +147,11 @@ class Matrix:
         invited = self._client.invited_rooms.get(id)
         if invited is None or invited.inviter not in self._admins:
             log.warning("Ignored  an invitation that is not from an --admin")
-        elif isinstance(await self._client.join(id), ErrorResponse):
-            log.error("Failed   to join a room that the bot was invited to")
+            return
+        try:
+            await _checked(self._client.join(id))
+        except PlatformError as error:
+            log.error("Failed   %s", error)
 
     async def _backfill(self, room: str, start: str | None) -> None:
         """Back to the retention limit, or to where the last backfill of this room began."""
@@ -183,10 +190,11 @@ class Matrix:
             self._inbox.put(event)
 
     async def _pressed(self, room: str, relation: Json) -> str | None:
-        found = await self._client.room_get_event(room, str(relation.get("event_id")))
-        if isinstance(found, ErrorResponse) or found.event.sender != self._me:
-            return None
-        return _part(found.event.source, "content", _BUTTONS).get(str(relation.get("key")))
+        with suppress(PlatformError):
+            found = await _checked(self._client.room_get_event(room, str(relation.get("event_id"))))
+            if found.event.sender == self._me:
+                return _part(found.event.source, "content", _BUTTONS).get(str(relation.get("key")))
+        return None
 
     def _event(self, room: str, row: Json) -> events.Heard | events.Edited | events.Deleted | None:
         """Anyone can send any content, so no field is taken to have its proper type."""

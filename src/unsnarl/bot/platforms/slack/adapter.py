@@ -10,6 +10,7 @@ from aiohttp import web as http
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncRespond
+from slack_bolt.authorization import AuthorizeResult
 
 from unsnarl.bot.events import Asked, CaughtUp, Deleted, Edited, Heard, Inbox, Joined
 from unsnarl.bot.notes import Note
@@ -128,7 +129,14 @@ class Slack:
             raise PlatformError(f"Cannot listen: {error.strerror}. Give another --port.") from None
 
     def _app(self, signing_secret: str | None) -> AsyncApp:
+        async def authorize() -> AuthorizeResult:
+            """`open` has checked the token. Bolt would do so again, and delay the first event."""
+            return AuthorizeResult(
+                enterprise_id=None, team_id=None, bot_token=self._web.client.token
+            )
+
         app = AsyncApp(
+            authorize=authorize,
             client=self._web.client,
             signing_secret=signing_secret,
             request_verification_enabled=signing_secret is not None,

@@ -18,6 +18,8 @@ class Joined:
 
 @dataclass(frozen=True)
 class Heard:
+    """Never the bot's own post, whose quotations would outlast what they quote."""
+
     message: Message
 
 

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from cyclopts import App, Group, Parameter, validators
 
@@ -84,6 +84,7 @@ def backtest(
     descriptions_only
         Route as on Discord, learning nothing from what messages say.
     """
+    from unsnarl.api.reading import Options
     from unsnarl.bot import policy
     from unsnarl.bot.backtest import Backtest, sources
     from unsnarl.output import write_records
@@ -94,10 +95,11 @@ def backtest(
     chat.check_apart([*inputs, *(history or ())], output or "-")
     limits, models, receipt = restraint.limits(), policy.plan(), Receipt()
     receipt.models.update(models.describe())
-    options = privacy.options() | reading.options()
+    options = cast(Options, privacy.options() | reading.options())
     channels, earlier, messages = sources(inputs, history, descriptions, receipt, options)
-    how = {"learns_words": not descriptions_only, "sensitivity": policy.LEVELS[sensitivity]}
-    trial = Backtest(policy.Policy(models, **how), limits, channels)
+    level = policy.LEVELS[sensitivity]
+    rules = policy.Policy(models, learns_words=not descriptions_only, sensitivity=level)
+    trial = Backtest(rules, limits, channels)
     trial.learn(earlier)
     nudges = trial.nudges(messages if output == "-" else with_progress(messages, receipt))
     if output:

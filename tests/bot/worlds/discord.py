@@ -146,6 +146,8 @@ class Discord:
         is_signed = request.headers.get("Authorization") == f"Bot {self.secrets['DISCORD_TOKEN']}"
         is_allowed = is_signed or path[0] in ("interactions", "webhooks")
         answer = self._answer(request.method, path, body) if is_allowed else {"code": 0}
+        if is_allowed and (request.method, path[0]) == ("POST", "channels"):
+            await self._dispatch("MESSAGE_CREATE", answer)
         status, headers = 200 if is_allowed else 401, {"Content-Type": "application/json"}
         return web.Response(body=json.dumps(answer).encode(), status=status, headers=headers)
 

@@ -46,7 +46,7 @@ class Slack:
         self.members = {f"C{n}": {BOT, *([ADMIN] if n == PRIVATE else PEOPLE)} for n in channels}
         self.members[f"C{channels[0]}"].add(GUEST)
         self.history, self._responses = defaultdict(list), {}
-        self.calls, self.faults, self.acknowledged = [], [], 0
+        self.calls, self.faults = [], []
         #: Given a method and its arguments, it may return a response to send in its place.
         self.interfere = lambda method, arguments: None
         self.url = f"http://127.0.0.1:{(port := free_port())}"
@@ -123,19 +123,19 @@ class Slack:
         return _shown(response).text
 
     def deliver(self, kind, *payloads):
-        async def send():
-            for payload in payloads:
-                envelope = {"envelope_id": str(next(self._numbers)), "type": kind}
-                await self._socket.send_json(envelope | {"payload": payload})
+        self._run(self._send(kind, *payloads))
 
-        self._run(send())
+    async def _send(self, kind, *payloads):
+        for payload in payloads:
+            envelope = {"envelope_id": str(next(self._numbers)), "type": kind}
+            await self._socket.send_json(envelope | {"payload": payload})
 
     async def _serve_socket(self, request):
         await (socket := web.WebSocketResponse()).prepare(request)
         await socket.send_json({"type": "hello"})
         self._socket = socket
         async for _ in socket:
-            self.acknowledged += 1
+            pass
         self._socket = None if self._socket is socket else self._socket
         return socket
 
@@ -159,6 +159,9 @@ class Slack:
         if (response := self.interfere(method, arguments)) is not None:
             return response
         self.calls.append((method, arguments))
+        if method == "chat.postMessage":
+            echo = self.row(BOT, arguments["channel"][1:], _shown(arguments).text, bot_id="B1")
+            await self._send("events_api", self.callback(echo))
         return web.json_response({"ok": True} | self._answer(method, arguments))
 
     def _answer(self, method, given):

@@ -53,6 +53,5 @@ def test_an_admin_reviews_shadow_nudges_and_switches_the_bot_on(browser, local, 
     expect(page.locator("main")).to_contain_text("1 good", timeout=60_000)
     page.locator("#mode-on").click()
     expect(page.locator("main")).to_contain_text("It sends nudges", timeout=60_000)
-    page.screenshot(path="/tmp/w/bot/shot.png")
     workspace.refresh()
     assert (workspace.profile.mode, trouble) == ("on", [])

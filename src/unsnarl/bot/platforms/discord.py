@@ -206,7 +206,7 @@ def _message(message: discord.Message) -> Message | None:
         if message.channel.is_private():
             return None
         channel, root = message.channel.parent_id, str(message.channel.id)
-    if message.is_system():
+    if message.is_system() or (message.guild and message.author == message.guild.me):
         return None
     parent = message.reference and message.reference.message_id
     return Message(

@@ -105,8 +105,7 @@ class Irc:
                 try:
                     if self._session.ended.is_set():
                         await self._connect()
-                    for channel in self._network.channels:
-                        await self._send("JOIN", channel)
+                    await self._send(*(("JOIN", name) for name in self._network.channels))
                     await self._session.ended.wait()
                     log.warning("Dropped  by the server; connecting again")
                     pause = 1
@@ -142,9 +141,7 @@ class Irc:
         if note.buttons:
             asking = f"/msg {self._session.nickname}"
             lines.append(" · ".join(f"{label}: {asking} {text}" for label, text in note.buttons))
-        for line in lines:
-            for piece in _pieces(line):
-                await self._send("NOTICE", channel, piece)
+        await self._send(*(("NOTICE", channel, piece) for line in lines for piece in _pieces(line)))
 
     async def _connect(self) -> None:
         network, self._joined = self._network, set()
@@ -162,14 +159,16 @@ class Irc:
         if session.ended.is_set():
             raise PlatformError(f"{network.host} hung up. Check IRC_PASSWORD, and the port.")
 
-    async def _send(self, *parts: str) -> None:
+    async def _send(self, *lines: Sequence[str]) -> None:
+        """One note's lines stay together."""
         async with self._turn:
-            now = asyncio.get_running_loop().time()
-            self._clock = max(self._clock, now - _BURST) + 1
-            await asyncio.sleep(self._clock - now)
-            if not self._session.connected:
-                raise PlatformError("The connection to IRC is down.")
-            await self._session.rawmsg(*parts)
+            for line in lines:
+                now = asyncio.get_running_loop().time()
+                self._clock = max(self._clock, now - _BURST) + 1
+                await asyncio.sleep(self._clock - now)
+                if not self._session.connected:
+                    raise PlatformError("The connection to IRC is down.")
+                await self._session.rawmsg(*line)
 
     async def _whois(self, nick: str) -> dict[str, Any]:
         # Others may be waiting for the same answer.

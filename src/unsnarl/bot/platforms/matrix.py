@@ -204,6 +204,8 @@ class Matrix:
             return events.Deleted([str(row.get("redacts") or content.get("redacts"))])
         if row["type"] != "m.room.message" or not isinstance(text := content.get("body"), str):
             return None
+        if row["sender"] == self._me:
+            return None
         if kind == "m.replace":
             new = _part(content, "m.new_content").get("body")
             return events.Edited(related, new, row["sender"]) if isinstance(new, str) else None
@@ -218,7 +220,7 @@ class Matrix:
             text="" if is_file else _QUOTED.sub("", text) if parent else text,
             reply_to=str(parent) if parent and not relation.get("is_falling_back") else None,
             root=related if kind == "m.thread" else None,
-            bot=content.get("msgtype") == "m.notice" or row["sender"] == self._me,
+            bot=content.get("msgtype") == "m.notice",
             url=self._address(room, row["event_id"]),
             attachments=(text,) * is_file,
         )

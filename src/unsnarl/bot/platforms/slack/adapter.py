@@ -55,7 +55,7 @@ class Slack:
 
     async def open(self) -> str:
         identity = await self._web.call("auth.test")
-        self._me, self._directory = identity["user_id"], Directory(self._web, identity)
+        self._directory = Directory(self._web, identity)
         if isinstance(self._transport, SocketMode):
             # The library would try a wrong token for ever.
             await self._web.call("apps.connections.open", app_token=self._transport.app_token)
@@ -169,7 +169,7 @@ class Slack:
             self._inbox.put(Heard(message))
 
     async def _on_channel(self, event: Json) -> None:
-        if event["type"] != "member_joined_channel" or event["user"] == self._me:
+        if event["type"] != "member_joined_channel" or event["user"] == self._directory.me:
             self._inbox.put(Joined(await self._directory.read_channels()))
             self._channels_changed.set()
 

@@ -15,6 +15,7 @@ _CHANNELS = {"types": "public_channel,private_channel", "exclude_archived": True
 class Directory:
     def __init__(self, web: Web, identity: Json) -> None:
         self._web, self._team, self._address = web, identity["team_id"], identity["url"]
+        self.me: str = identity["user_id"]
         self._people: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._guests: set[str] = set()
@@ -78,7 +79,7 @@ class Directory:
 
     def message(self, channel: str, row: Json) -> Message | None:
         """With the id and the link that the reader of exports gives it. None for a join or so."""
-        if row.get("subtype") not in _SPOKEN:
+        if row.get("subtype") not in _SPOKEN or row.get("user") == self.me:
             return None
         ts, thread, user = row["ts"], row.get("thread_ts"), row.get("user") or row.get("bot_id")
         url = f"{self._address}archives/{channel}/p{ts.replace('.', '')}"

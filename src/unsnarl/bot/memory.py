@@ -17,7 +17,7 @@ from unsnarl.types import Analyzed, Link, Message
 #: The latest so many messages are always at hand, and never more than twice as many.
 KEPT = 20_000
 #: Two questions are the same if their vectors are this alike, and most of their words.
-_LIKENESS, _SHARED_WORDS = 0.8, 3
+_LIKENESS, _SHARED_WORDS = 0.85, 3
 #: "Can someone review LINK?" is another question with another link or number.
 _PARTICULAR = re.compile(r"https?://\S+|\d{3,}")
 

@@ -59,6 +59,16 @@ def background_loop():
             thread.join()
 
 
+def serve(run, app, port):
+    """Starts a web app, and gives a function that stops it."""
+    from aiohttp import web
+
+    runner = web.AppRunner(app, shutdown_timeout=0.1)
+    run(runner.setup())
+    run(web.TCPSite(runner, "127.0.0.1", port).start())
+    return lambda: run(runner.cleanup())
+
+
 @contextmanager
 def process(command, log, **options):
     with (

@@ -13,7 +13,7 @@ from discord import Permissions
 from discord.utils import time_snowflake
 
 from ..town import PRIVATE, SUBJECTS
-from .base import ADMIN, PEOPLE, Shown, background_loop, free_port, wait
+from .base import ADMIN, PEOPLE, Shown, background_loop, free_port, serve, wait
 
 BOT = "unsnarl"
 IDS = {name: str(10**17 + n) for n, name in enumerate(["server", BOT, *PEOPLE, *SUBJECTS])}
@@ -43,12 +43,7 @@ class Discord:
         app = web.Application()
         app.router.add_get("/", self._serve_gateway)
         app.router.add_route("*", "/api/{path:.*}", self._serve_api)
-        self._runner = web.AppRunner(app, shutdown_timeout=0.1)
-        run(self._runner.setup())
-        run(web.TCPSite(self._runner, "127.0.0.1", port).start())
-
-    def close(self):
-        self._run(self._runner.cleanup())
+        self.close = serve(run, app, port)
 
     def wait_for_bot(self):
         wait(lambda: self._socket)
@@ -101,8 +96,14 @@ class Discord:
         token = str(next(self._numbers))
         permissions = Permissions.all().value if person == ADMIN else _MEMBER
         interaction = {
-            "id": token, "token": token, "type": kind, "data": data, "version": 1,
-            "application_id": IDS[BOT], "guild_id": IDS["server"], "attachment_size_limit": 0,
+            "id": token,
+            "token": token,
+            "type": kind,
+            "data": data,
+            "version": 1,
+            "application_id": IDS[BOT],
+            "guild_id": IDS["server"],
+            "attachment_size_limit": 0,
             "channel": {"id": "1", "type": 1},
             "member": _member(person) | {"permissions": str(permissions)},
         }
@@ -115,9 +116,16 @@ class Discord:
         now = datetime.now(UTC)
         return {
             "id": str(time_snowflake(now) + next(self._numbers)),
-            "channel_id": IDS[channel], "guild_id": IDS["server"], "type": 0,
-            "author": _user(person), "content": text, "timestamp": now.isoformat(),
-            "edited_timestamp": None, "attachments": [], "embeds": [], "mentions": [],
+            "channel_id": IDS[channel],
+            "guild_id": IDS["server"],
+            "type": 0,
+            "author": _user(person),
+            "content": text,
+            "timestamp": now.isoformat(),
+            "edited_timestamp": None,
+            "attachments": [],
+            "embeds": [],
+            "mentions": [],
         }
 
     async def _dispatch(self, name, data):
@@ -197,8 +205,13 @@ def _guild():
     ]
     everyone = {"id": IDS["server"], "name": "@everyone", "permissions": str(_MEMBER)}
     return {
-        "id": IDS["server"], "name": "town", "owner_id": IDS[ADMIN], "unavailable": False,
-        "roles": [everyone], "channels": channels, "members": [_member(BOT)],
+        "id": IDS["server"],
+        "name": "town",
+        "owner_id": IDS[ADMIN],
+        "unavailable": False,
+        "roles": [everyone],
+        "channels": channels,
+        "members": [_member(BOT)],
     }
 
 

@@ -12,7 +12,7 @@ from aiohttp import web
 from slack_sdk.models.blocks import Block
 
 from ..town import PRIVATE, SUBJECTS
-from .base import ADMIN, PEOPLE, Shown, background_loop, free_port, wait
+from .base import ADMIN, PEOPLE, Shown, background_loop, free_port, serve, wait
 
 GUEST, BOT = "guest", "UBOT"
 #: Whatever limit is asked for, as Slack may.
@@ -55,12 +55,7 @@ class Slack:
         app.router.add_route("*", "/api/{method}", self._serve_api)
         app.router.add_get("/socket", self._serve_socket)
         app.router.add_post("/respond/{key}", self._serve_response)
-        self._runner = web.AppRunner(app, shutdown_timeout=0.1)
-        run(self._runner.setup())
-        run(web.TCPSite(self._runner, "127.0.0.1", port).start())
-
-    def close(self):
-        self._run(self._runner.cleanup())
+        self.close = serve(run, app, port)
 
     def wait_for_bot(self):
         wait(lambda: self._socket)

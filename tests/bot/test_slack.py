@@ -67,7 +67,7 @@ def test_backfill_pages_waits_and_resumes_and_a_burst_arrives_whole(slack, kept,
 
 
 @pytest.mark.timeout(300)
-def test_signed_requests_and_guests(slack, export, tmp_path):
+def test_signed_requests_and_guests(slack, kept, export, tmp_path):
     from slack_sdk.signature import SignatureVerifier
 
     def post(body, secret=slack.secrets["SLACK_SIGNING_SECRET"], age=0):
@@ -104,6 +104,11 @@ def test_signed_requests_and_guests(slack, export, tmp_path):
         slack.say("ada", "garden", ON_DATABASES)
         (nudge,) = wait(lambda: slack.nudges("ada"))
         assert "Move it" not in nudge.buttons
+
+        linking = slack.row("bo", "cycling", "") | {"text": f"ask in <#C{PRIVATE}|>"}
+        slack.emit(linking)
+        assert f"in #{PRIVATE} is low" in slack.command(ADMIN, f"sensitivity <#C{PRIVATE}|> low")
+        assert f"ask in #C{PRIVATE}" in kept()[-1]
 
 
 def test_a_missing_or_wrong_token_is_explained_and_not_shown(slack, cli, monkeypatch):

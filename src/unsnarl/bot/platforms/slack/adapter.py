@@ -201,4 +201,5 @@ class Slack:
             await respond(**payload(note), response_type="ephemeral", replace_original=replace)
 
         is_admin = person in self._admins or await self._directory.is_admin(person)
-        self._inbox.put(Asked(self._directory.markup.text(text), person, is_admin, channel, reply))
+        command = self._directory.command_markup.text(text)
+        self._inbox.put(Asked(command, person, is_admin, channel, reply))

@@ -19,7 +19,10 @@ class Directory:
         self._people: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._guests: set[str] = set()
-        self.markup = Markup(self._people, self._names)
+        self._public_names: dict[str, str] = {}
+        #: For what may be quoted. Slack hides the name in a link to a private channel, as we do.
+        self.markup = Markup(self._people, self._public_names)
+        self.command_markup = Markup(self._people, self._names)
 
     @property
     def channels(self) -> list[str]:
@@ -35,8 +38,10 @@ class Directory:
 
     async def read_channels(self) -> list[Place]:
         joined = await self._channels_of(None)
-        self._names.clear()
-        self._names.update({channel["id"]: channel["name"] for channel in joined})
+        public = [channel for channel in joined if not channel["is_private"]]
+        for names, channels in ((self._names, joined), (self._public_names, public)):
+            names.clear()
+            names.update({channel["id"]: channel["name"] for channel in channels})
         return [
             Place(
                 channel["id"],

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from unsnarl.analyses.routing.settings import Channel
 from unsnarl.api.reading import Chat, Options, read, read_masked
 from unsnarl.api.routing import as_messages, from_messages
 from unsnarl.bot.policy import Advice, Limits, Policy, Told
-from unsnarl.pipeline import BATCH_SIZE
+from unsnarl.store.rows import batches
 from unsnarl.types import Message, Receipt
 
 _ROUTES_SHOWN = 10
@@ -40,12 +39,12 @@ class Backtest:
         self._nudges = Counter[tuple[str | None, str | None]]()
 
     def learn(self, history: Iterable[Message]) -> None:
-        for batch in _batches(history):
+        for batch in batches(history):
             self._policy.learn(batch)
         self._policy.settle()
 
     def nudges(self, messages: Iterable[Message]) -> Iterator[dict[str, Any]]:
-        for batch in _batches(messages):
+        for batch in batches(messages):
             self._messages += len(batch)
             for advice in self._policy.hear(batch, [True] * len(batch)):
                 if self._is_allowed(advice.message):
@@ -84,11 +83,6 @@ class Backtest:
             self._told.append(new)
         self._held_back += not is_allowed
         return is_allowed
-
-
-def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
-    stream = iter(messages)
-    return iter(lambda: list(islice(stream, BATCH_SIZE)), [])
 
 
 def _record(advice: Advice) -> dict[str, Any]:

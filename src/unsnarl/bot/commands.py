@@ -250,7 +250,11 @@ class Commands:
         await to_thread(save)
 
     async def _set(self, **values: Any) -> None:
-        await self._change(lambda profile: [setattr(profile, *pair) for pair in values.items()])
+        def assign(profile: Profile) -> None:
+            for name, value in values.items():
+                setattr(profile, name, value)
+
+        await self._change(assign)
 
     async def _message(self, key: int) -> Message:
         if message := await to_thread(self._workspace.message, key):

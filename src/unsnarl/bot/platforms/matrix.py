@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -162,7 +163,8 @@ class Matrix:
             rows = [event.source for event in page.chunk][::-1]
             self._learn(room, rows)
             times = [row["origin_server_ts"] for row in rows]
-            newest, start = max([newest, *times]), times and times[0] > reached and page.end
+            newest = max([newest, *times])
+            start = page.end if times and times[0] > reached else None
         self._inbox.put(events.Marked(room, newest))
 
     def _learn(self, room: str, rows: list[Json]) -> None:
@@ -183,10 +185,9 @@ class Matrix:
             command = await self._pressed(room, _part(row, "content", "m.relates_to"))
         if command is not None:
             time = from_epoch(row["origin_server_ts"] / 1000)
-            event = events.Asked(
-                command, person, person in self._admins, room, lambda n: self._tell(person, n), time
-            )
-        if event:
+            is_admin, reply = person in self._admins, partial(self._tell, person)
+            self._inbox.put(events.Asked(command, person, is_admin, room, reply, time))
+        elif event:
             self._inbox.put(event)
 
     async def _pressed(self, room: str, relation: Json) -> str | None:

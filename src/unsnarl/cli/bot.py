@@ -92,7 +92,7 @@ def backtest(
 
     if "-" in inputs and "-" in (history or ()):
         raise UsageError("Standard input cannot be both the input and the history. Save one first.")
-    chat.check_apart([*inputs, *(history or ())], output or "-")
+    chat.check_output([*inputs, *(history or ())], output or "-", None)
     limits, models, receipt = restraint.limits(), policy.plan(), Receipt()
     receipt.models.update(models.describe())
     options = cast(Options, privacy.options() | reading.options())

@@ -10,6 +10,7 @@ import pytest
 
 import unsnarl
 from unsnarl.analyses.segments import metrics
+from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import InputError, ModelError
 
 TINY = {
@@ -55,6 +56,14 @@ def test_each_method_learns_and_runs_through_the_same_commands(cli, corpus, meth
     (scores,) = json.loads(run.out)["scores"].values()
     assert scores["F1"] > 70
     assert len(unsnarl.segment(wall, model=folder)) > 1
+
+
+def test_a_model_for_one_unit_cuts_that_and_refuses_the_others(cli, corpus, tmp_path, wall):
+    folder = tmp_path / "model"
+    unsnarl.train("segments", corpus, folder, method="pairwise", encoder="encoder", unit="section")
+    assert len(unsnarl.segment(wall, model=folder, unit="section")) > 1
+    refused = cli("analyze", SAMPLE, "--model", folder)
+    assert (refused.status, "--unit section" in refused.err) == (1, True)
 
 
 def test_tesey_keeps_vectors_draws_curves_and_resumes(corpus, tmp_path, tiny_transformer, caplog):

@@ -7,6 +7,7 @@ is read as one transcript.
 from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -53,12 +54,17 @@ class TopicFinder:
     ) -> None:
         """With no `patience`, nothing is decided until the input ends."""
         self.labeller = labeller
-        self._cutting, self._threshold = cutting, labeller.threshold(cutting)
+        self._cutting = cutting
         self._patience, self._shared_vectors = patience, shared_vectors
         self._talks = OrderedDict[Key, _Talk]()
         self._open_segments = Recall()
         self._waiting = deque[tuple[Key, _Turn]]()
         self._position = 0
+
+    @cached_property
+    def _threshold(self) -> float:
+        """Looked up late, since a model that knows only paragraphs is started too, to cut text."""
+        return self.labeller.threshold(self._cutting)
 
     def feed(self, items: Sequence[Item]) -> list[Topic]:
         topics = []

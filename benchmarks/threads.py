@@ -35,9 +35,11 @@ METRICS = ["link_f1", "inverse_vi", "one_to_one", "exact_f", "loc3", "shen_f", "
 Corpora = dict[str, list[Log]]
 
 
-def run_threads(source: Path, *options: str | Path) -> tuple[list[unsnarl.Link], float]:
+def run_threads(
+    source: Path, *options: str | Path, verb: str = "threads"
+) -> tuple[list[unsnarl.Link], float]:
     """The command's links, and its messages a second with start-up included."""
-    command = [sys.executable, "-m", "unsnarl", "threads", source, "--include-system", *options]
+    command = [sys.executable, "-m", "unsnarl", verb, source, "--include-system", *options]
     start = time.perf_counter()
     lines = subprocess.run(command, capture_output=True, check=True, env=ONE_CORE).stdout
     seconds = time.perf_counter() - start
@@ -174,9 +176,11 @@ def speed(corpora: Corpora, scratch: Path) -> None:
         "Yardstick: 8-bit MiniLM, encoding only": yardstick,
         "Our encoder, with tokenising": len(texts) / (time.perf_counter() - start),
     }
+    whole = run_threads(source, "-o", "-", verb="analyze")[1]
     for count, channels in ((30_000, 1), (180_000, 1), (30_000, 2000)):
         name = f"`unsnarl threads`, {count:,} messages in {channels:,}"
         rates[name] = run_threads(busy_channel(corpora, scratch, count, channels))[1]
+    rates["`unsnarl analyze`, all five analyses, 30,000 in 1"] = whole
     table(
         ["One core", "Messages a second", "Times the yardstick"],
         ([name, rate, rate / yardstick] for name, rate in rates.items()),

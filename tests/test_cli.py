@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+from functools import partial
 
 import pytest
 
@@ -184,7 +185,11 @@ def test_analysis_loads_no_training_code_and_opens_no_socket(tmp_path):
 
 def test_a_live_feed_can_be_interrupted_quietly():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*UNSNARL, "threads", "-", "--live"], **pipes) as process:
+    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*UNSNARL, "threads", "-", "--live"], preexec_fn=heed, **pipes
+    ) as process:
         process.stdin.write(b'{"text": "hi"}\n')
         process.stdin.flush()
         process.stdout.readline()

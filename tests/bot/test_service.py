@@ -289,4 +289,4 @@ def test_failures_lose_no_message(town, monkeypatch, caplog):
         patch.setattr(town, "post", refuse)
         assert "did not work" in town.press("ada", "Move it")
     assert "Reposted" in town.press("ada", "Move it")
-    assert len(caplog.records) == 2
+    assert [record.levelname for record in caplog.records].count("ERROR") == 2

@@ -154,16 +154,16 @@ def speed() -> None:
         for token in filter(str.isalpha, tokens):
             checker.lookup(token, Verbosity.TOP, 2)
         theirs, ours = time.process_time() - start, seconds(lines)
-        rates = [len(tokens) / each for each in (theirs, ours, ours - start_up)]
-        return [name, f"{len(tokens):,}", *rates, theirs / ours, theirs / (ours - start_up)]
+        rates = [len(tokens) / each for each in (theirs, ours)]
+        return [name, f"{len(tokens):,}", *rates, theirs / ours]
 
     texts = {
         name: [m["text"] for split in ("dev", "test") for m in samples.messages(name, split)]
         for name in samples.NAMES
     }
-    rates = ["symspellpy, tokens a second", "Ours", "Ours after start-up"]
+    rates = ["symspellpy, tokens a second", "Ours"]
     table(
-        ["Chat", "Tokens", *rates, "Times", "Times after start-up"],
+        ["Chat", "Tokens", *rates, "Times"],
         [
             *map(row, texts, texts.values()),
             row("All", (t for each in texts.values() for t in each)),

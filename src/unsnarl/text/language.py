@@ -58,7 +58,8 @@ def could_be(tokens: Sequence[str], language: str) -> bool:
     >>> could_be("c u tmrw".split(), "en"), could_be("jeg kan ikke se det".split(), "en")
     (True, False)
     """
-    return (lead_of(tokens, [language]) or 0) > -MARGIN
+    scores = _scores(tokens)
+    return not scores or scores.get(language, 0) - max(scores.values()) > -MARGIN
 
 
 def lead_of(tokens: Sequence[str], languages: Sequence[str]) -> int | None:

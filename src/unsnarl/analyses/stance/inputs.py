@@ -56,7 +56,7 @@ class Inputs:
     def __init__(self, exchanges: Sequence[Exchange], vocabulary: dict[str, int]) -> None:
         number, unknown = vocabulary.get, repeat(UNKNOWN)
         self.replies = []
-        parents, facts = [], []
+        parents, facts = list[int](), list[int]()
         for parent, _, words in exchanges:
             reply = [START, *map(number, words.tokens[:REPLY_WORDS], unknown), END]
             # A word that nobody else uses, before a comma, is the name of who is spoken to.
@@ -65,13 +65,12 @@ class Inputs:
             self.replies.append(reply)
             said = own_words(parent)
             sketch = _sketch(said)
-            parents.append(map(number, sketch, unknown))
+            parents += map(number, sketch, unknown)
             negates = not _NEGATIONS.isdisjoint(sketch)
             asks = "?" in said[-4:], "?" in said, ASKS.match(said) is not None
-            facts.append((not said, *asks, negates, len(said), len(words.raw)))
+            facts += (not said, *asks, negates, len(said), len(words.raw))
         self.lengths = list(map(len, self.replies))
-        self.parents = np.fromiter(chain.from_iterable(parents), np.intp)
-        self.parents = self.parents.reshape(-1, PARENT_OPENING + PARENT_CLOSE)
+        self.parents = np.array(parents, np.intp).reshape(-1, PARENT_OPENING + PARENT_CLOSE)
         self.facts = np.array(facts, np.float32).reshape(-1, len(FACTS))
         self.facts[:, -2:] = np.log1p(self.facts[:, -2:]) / 2 - 2
 

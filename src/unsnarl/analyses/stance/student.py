@@ -18,7 +18,7 @@ from unsnarl.text.encoder import Floats
 
 _WORDS, _WEIGHTS, _CUES = "words.json", "weights.safetensors", "cues.json"
 #: Small enough for a batch's layers to stay in the processor's cache.
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 1024
 #: These are kept in eight bits a number, with one scale for each row.
 _TABLES = ("words", "wording")
 

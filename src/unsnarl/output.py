@@ -111,12 +111,8 @@ def write(
 
 def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:
     """Like `write`, for results that are not messages."""
-    lines = (jsonl.to_json(row) + b"\n" for row in rows)
-    if str(path) == STANDARD_OUTPUT:
-        _print(lines, flush=False)
-    elif (name := _format(Path(path))) == "JSON Lines":
-        with atomic_file(path) as file:
-            file.writelines(lines)
+    if str(path) == STANDARD_OUTPUT or (name := _format(Path(path))) == "JSON Lines":
+        write_lines((jsonl.to_json(row) + b"\n" for row in rows), path, flush=False)
     elif name in ("CSV", "TSV"):
         with atomic_text(path) as text:
             records.write(rows, text, "," if name == "CSV" else "\t")
@@ -129,9 +125,9 @@ def write_text(pieces: Iterable[str], path: str | Path) -> None:
     write_lines((strip_tokens(piece).encode(errors="replace") for piece in pieces), path)
 
 
-def write_lines(lines: Iterable[bytes], path: str | Path) -> None:
+def write_lines(lines: Iterable[bytes], path: str | Path, flush: bool = True) -> None:
     if str(path) == STANDARD_OUTPUT:
-        _print(lines, flush=True)
+        _print(lines, flush)
     else:
         with atomic_file(path) as file:
             file.writelines(lines)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unsnarl import Link
+from unsnarl.analyses.calibration import calibration_error
 from unsnarl.analyses.threads import metrics
 from unsnarl.analyses.threads.labels import score
 from unsnarl.tasks.threads.corpora import find_corpora
@@ -36,7 +37,7 @@ def test_a_worked_example():
     assert metrics.shen_f(gold, predicted) == pytest.approx((3 * 80 + 2 * 100 + 100) / 6)
     assert metrics.pair_accuracy(gold, predicted, [(0, 1), (0, 2), (2, 3), (3, 4)]) == 75
     assert metrics.link_f1([{1}, {1, 2}, {3}], [1, 2, 2]) == pytest.approx(200 * 2 / 7)
-    assert metrics.calibration_error([0.9, 0.9, 0.2, 0.2], [True, False, False, False]) == (
+    assert calibration_error([0.9, 0.9, 0.2, 0.2], [True, False, False, False]) == (
         pytest.approx(30)
     )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unsnarl.analyses.calibration import calibration_error
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 from unsnarl.types import Message, Route
 
@@ -65,9 +66,3 @@ def catch(table: Doubles, truth: Indexes) -> float:
         threshold = np.quantile(leads[~moved], 1 - FALSE_NUDGES)
         shares.append(((leads > threshold) & (best == truth))[moved].mean())
     return 100 * float(np.mean(shares))
-
-
-def calibration_error(confidence: Doubles, right: np.ndarray) -> float:
-    """The mean gap between confidence and accuracy, over ten bins of confidence."""
-    gaps = np.bincount((confidence * 10).astype(int).clip(max=9), confidence - right)
-    return 100 * float(np.abs(gaps).sum() / len(right))

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from unsnarl.analyses.calibration import calibration_error
 from unsnarl.analyses.threads import metrics
 from unsnarl.types import Link, Message
 
@@ -77,7 +78,7 @@ def _score_links(logs: Sequence[Log], links: Sequence[Mapping[str, Link]]) -> di
     scores = {"link_f1": metrics.link_f1([g for g, _ in pairs], [p.parent for _, p in pairs])}
     inferred = [(g, link) for g, link in pairs if link.parent_source == "inferred"]
     if inferred:
-        scores["calibration_error"] = metrics.calibration_error(
+        scores["calibration_error"] = calibration_error(
             [link.parent_score for _, link in inferred], [link.parent in g for g, link in inferred]
         )
     return scores

@@ -63,13 +63,6 @@ def pair_accuracy(gold: Partition, predicted: Partition, pairs: Sequence[tuple[i
     return 100 * agreed / len(pairs) if pairs else 100.0
 
 
-def calibration_error(scores: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
-    """The mean gap between confidence and accuracy, over equally wide bins of confidence."""
-    confidence = np.array(scores)
-    gaps = np.bincount((confidence * bins).astype(int).clip(max=bins - 1), confidence - right)
-    return 100 * float(np.abs(gaps).sum()) / len(scores)
-
-
 def _f1(right: int, wanted: int, given: int) -> float:
     return 200 * right / (wanted + given) if right else 0.0
 

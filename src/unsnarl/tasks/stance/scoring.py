@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sklearn.metrics import accuracy_score, f1_score
 
+from unsnarl.analyses.calibration import calibration_error
 from unsnarl.analyses.stance.pairs import LABELS, Pair
-from unsnarl.analyses.threads.metrics import calibration_error
 from unsnarl.types import Stance
 
 

@@ -34,9 +34,12 @@ class Plan:
         encoder: str | None = None,
         live: bool = False,
         alone: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
         **options: Any,
     ) -> None:
         """`alone` leaves out the tasks that these need, for input that has their answers."""
+        self.workers, self.scheduler = workers, scheduler
         asked = registry.task_names() if tasks is None else tasks
         order = list(asked) if alone else with_needs(asked)
         if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:

@@ -27,6 +27,10 @@ class AnalysisOptions(Options, total=False):
     encoder: str | None
     #: Decide each message as it arrives, with no look-ahead.
     live: bool
+    #: Use at most this many cores. By default all of them, if the input is large enough.
+    workers: int | None
+    #: The address of a Dask scheduler, whose workers then do the work.
+    scheduler: str | None
     #: The language of the text, as an ISO 639-1 code, in place of a guess for each message.
     lang: str | None
     #: Words that normalize must never edit.

@@ -1,6 +1,7 @@
 """The methods that `--method` chooses from."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from pkgutil import resolve_name
 
 from unsnarl.analyses.contract import Method, Setup
@@ -13,13 +14,19 @@ _HERE = "unsnarl.analyses.segments"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
+@lru_cache(maxsize=2)
+def _scorer(loader: str, model: Model) -> Scorer:
+    """A loaded model remembers the words it has met, so it is kept for the next stream."""
+    load: Callable[[Model], Scorer] = resolve_name(f"{_HERE}.{loader}")
+    return load(model)
+
+
 def _method(loader: str, trainer: str, bundled: str | None = None) -> Method:
     """The loader is named and not imported, since two of them need torch."""
     shares_encoder = bundled is not None
 
     def start(setup: Setup) -> TopicFinder:
-        load: Callable[[Model], Scorer] = resolve_name(f"{_HERE}.{loader}")
-        labeller = Labeller(setup.model, load(setup.model), setup.encoder)
+        labeller = Labeller(setup.model, _scorer(loader, setup.model), setup.encoder)
         options = setup.options
         cutting = options.get("cutting") or Cutting("topic", granularity=options.get("granularity"))
         patience = None if options.get("whole") else 0 if setup.live else PATIENCE

@@ -9,6 +9,7 @@ from unsnarl.analyses.stance.teacher import Teacher
 
 _HERE = "unsnarl.analyses.stance"
 _load_student = lru_cache(maxsize=2)(Student.load)
+_load_teacher = lru_cache(maxsize=1)(Teacher.load)
 
 
 def _student(setup: Setup) -> Judge:
@@ -16,7 +17,7 @@ def _student(setup: Setup) -> Judge:
 
 
 def _teacher(setup: Setup) -> Judge:
-    return Judge(Teacher.load(setup.model).score, setup)
+    return Judge(_load_teacher(setup.model).score, setup)
 
 
 def _published(setup: Setup) -> Judge:

@@ -26,13 +26,12 @@ class Observer:
     """Reads a stream into memory, a block at a time."""
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
-        zipf = static_encoder().zipf
         self.memory = Memory()
         self.seen = 0
         #: The names of the features, known once there has been a block.
         self.names: list[str] = []
-        self._rooms = Rooms(zipf)
-        self._notes = NoteTaker(vocabulary, zipf)
+        self._rooms = Rooms(static_encoder().zipf)
+        self._notes = NoteTaker(vocabulary)
         self._vectors = np.zeros((ROWS, COMPARED), np.float32)
 
     def observe(self, items: Sequence[Item]) -> Block | None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,5 +65,8 @@ class Untangler:
             yield self._ledger.settle(self._waiting.popleft(), None)
 
 
+_load = lru_cache(maxsize=2)(Parameters.load)
+
+
 def start(setup: Setup) -> Untangler:
-    return Untangler(Parameters.load(setup.model), setup.live, setup.model)
+    return Untangler(_load(setup.model), setup.live, setup.model)

@@ -2,13 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.threads.names import NAME, Directory
 from unsnarl.analyses.threads.rooms import in_thread
+from unsnarl.text.encoder import static_encoder
 
 CUES = (
     "length",
@@ -54,11 +55,9 @@ class Notes(NamedTuple):
 
 
 class NoteTaker:
-    def __init__(self, vocabulary: Sequence[str], zipf: Callable[[str], float]) -> None:
+    def __init__(self, vocabulary: Sequence[str]) -> None:
         self._numbers = {word: number for number, word in enumerate(vocabulary, start=2)}
         self._table = len(vocabulary) + 2
-        self._zipf = zipf
-        self._keyword = lru_cache(maxsize=100_000)(self._hash_keyword)
 
     def take(self, item: Item, names: Directory, position: int) -> Notes:
         message, raw = item.message, item.text.raw
@@ -72,7 +71,7 @@ class NoteTaker:
 
         opens_with_name = tokens[:1] == [NAME]
         body = tokens[opens_with_name:]
-        keywords = sorted({*map(self._keyword, body)} - {0}, key=_rarest_first)[:KEYWORDS]
+        keywords = sorted({*map(_keyword, body)} - {0}, key=_rarest_first)[:KEYWORDS]
         end = body[-1] if body else ""
         trails_off = end in (",", ":", "-") or body[-2:] == [".", "."]
         cues = (
@@ -114,13 +113,15 @@ class NoteTaker:
         bag += [0] * (BAG - len(bag))
         return [table + bag[0], 2 * table + bag[1], 3 * table + last, *bag]
 
-    def _hash_keyword(self, token: str) -> int:
-        zipf = self._zipf(token)
-        if zipf >= _KEYWORD_ZIPF or not token[0].isalnum():
-            return 0
-        rarity = min(7, 1 + int(2 * (_KEYWORD_ZIPF - zipf)))
-        # Six letters are a crude stem that serves inflected languages too.
-        return _hash(token[:6] if token.isalpha() else token) & ~7 | rarity
+
+@lru_cache(maxsize=100_000)
+def _keyword(token: str) -> int:
+    zipf = static_encoder().zipf(token)
+    if zipf >= _KEYWORD_ZIPF or not token[0].isalnum():
+        return 0
+    rarity = min(7, 1 + int(2 * (_KEYWORD_ZIPF - zipf)))
+    # Six letters are a crude stem that serves inflected languages too.
+    return _hash(token[:6] if token.isalpha() else token) & ~7 | rarity
 
 
 def _rarest_first(keyword: int) -> tuple[int, int]:

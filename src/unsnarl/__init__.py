@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.archive import Store
+    from unsnarl.api.insights import arguments, chunks, conversations, questions
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights import arguments, conversations, questions
     from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
@@ -55,6 +55,7 @@ __all__ = [
     "bundled_models",
     "channel_health",
     "chapters",
+    "chunks",
     "conversations",
     "demo",
     "evaluate",
@@ -77,6 +78,7 @@ _HOMES = {
     "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.archive": ("Store",),
+    "api.insights": ("arguments", "chunks", "conversations", "questions"),
     "api.learning": ("evaluate", "train"),
     "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
@@ -85,7 +87,6 @@ _HOMES = {
     "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights": ("arguments", "conversations", "questions"),
     "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),

@@ -1,7 +1,7 @@
 """Writing results to a path, in the format that its extension names."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +19,7 @@ from unsnarl.formats.writers import (
     trees,
 )
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
-from unsnarl.formats.writers.tokens import without_tokens
+from unsnarl.formats.writers.tokens import stripped, without_tokens
 from unsnarl.text.sizes import UNLIMITED, Limits
 from unsnarl.types import Analyzed, Link, Receipt
 
@@ -109,15 +109,32 @@ def write(
                 render(_linked(results), receipt or Receipt(), text)
 
 
-def write_records(rows: Iterable[Mapping[str, Any]], path: str | Path) -> None:
-    """Like `write`, for results that are not messages."""
+def documents_of(results: Iterable[Analyzed], limits: Limits) -> Iterator[documents.Document]:
+    """What `per="conversation"` writes as JSON Lines."""
+    return map(documents.document, _conversations(without_tokens(results), limits, documents.text))
+
+
+def check_records(path: str | Path) -> None:
+    """Like `check`, for `write_records`."""
+    if str(path) != STANDARD_OUTPUT:
+        if (name := _format(Path(path))) not in ("JSON Lines", "CSV", "TSV"):
+            raise UsageError(
+                f"These results cannot be written as {name}. Name a .jsonl or .csv file."
+            )
+        check_file(Path(path))
+
+
+def write_records(
+    rows: Iterable[Mapping[str, Any]], path: str | Path, columns: Sequence[str] = ()
+) -> None:
+    """Like `write`, for results that are not messages. A table has `columns` even if empty."""
+    check_records(path)
+    rows = map(stripped, rows)
     if str(path) == STANDARD_OUTPUT or (name := _format(Path(path))) == "JSON Lines":
         write_lines((jsonl.to_json(row) + b"\n" for row in rows), path, flush=False)
-    elif name in ("CSV", "TSV"):
-        with atomic_text(path) as text:
-            records.write(rows, text, "," if name == "CSV" else "\t")
     else:
-        raise UsageError(f"These results cannot be written as {name}. Name a .jsonl or .csv file.")
+        with atomic_text(path) as text:
+            records.write(rows, text, "," if name == "CSV" else "\t", columns)
 
 
 def write_text(pieces: Iterable[str], path: str | Path) -> None:
@@ -146,7 +163,7 @@ def _format(path: Path) -> str:
 def _json_lines(results: Iterable[Analyzed], per: Per, limits: Limits) -> Iterable[bytes]:
     if per == "message":
         return jsonl.lines(results)
-    return documents.lines(_conversations(results, limits, documents.text))
+    return (jsonl.to_json(document) + b"\n" for document in documents_of(results, limits))
 
 
 def _conversations(

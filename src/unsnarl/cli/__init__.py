@@ -15,6 +15,7 @@ from unsnarl.cli import (
     collect,
     learning,
     normalize,
+    questions,
     routing,
     segment,
     serve,
@@ -31,6 +32,7 @@ app = App(
 )
 _COMMANDS: list[Callable[..., None]] = [
     chat.analyze,
+    questions.questions,
     chat.threads,
     normalize.normalize,
     segment.segment,

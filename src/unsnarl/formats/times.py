@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -28,6 +28,11 @@ _CLOCK = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[年년./-]\s?(\d\d?)\s?[月월./-]\s?(\d\d?)[日일.]?")
 _NAMED_MONTH = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}")
+_UNITS = ("hours", "days", "weeks", "months", "years")
+_RELATIVE = re.compile(
+    r"today|yesterday|(?:this|last)[ _-](?P<period>week|month|year)"
+    r"|(?P<count>\d{1,3}) ?(?P<unit>[hdwy]|hour|day|week|month|year)s?(?: ago)?"
+)
 # Abbreviations with one usual meaning. Others, such as IST and CST, are refused.
 _ZONE_HOURS = {
     "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2,
@@ -205,6 +210,8 @@ def parse_time(text: str, timezone: str | None = None, day_first: bool | None = 
     >>> parse_time("5 March 2024 09:00", "Europe/Berlin", None).isoformat()
     '2024-03-05T08:00:00+00:00'
     """
+    if relative := _RELATIVE.fullmatch(text.strip().lower()):
+        return _before_now(relative, zone_named(timezone)).astimezone(UTC)
     reading = Reading(ReadOptions(timezone=timezone, day_first=day_first))
     # A bare year or month is its first day here, not seconds since 1970.
     whole = re.sub(r"^(\d{4})(-\d\d)?$", lambda m: f"{m[1]}{m[2] or '-01'}-01", text.strip())
@@ -215,7 +222,28 @@ def parse_time(text: str, timezone: str | None = None, day_first: bool | None = 
         raise UsageError(str(error)) from None
     except DamagedError:
         pass
-    raise UsageError(f"{text!r} is not a date. Write it as 2024-03-05 or 2024-03-05T09:30.")
+    raise UsageError(
+        f"{text!r} is not a date. Write it as 2024-03-05, 2024-03-05T09:30, last-month or 30d."
+    )
+
+
+def _before_now(said: re.Match[str], zone: tzinfo) -> datetime:
+    """So long ago, or the start of this or the last day, week, month or year."""
+    from dateutil.relativedelta import MO, relativedelta
+
+    now = datetime.now(zone)
+    if said["count"]:
+        unit = next(unit for unit in _UNITS if unit.startswith(said["unit"]))
+        return now - relativedelta(**{unit: int(said["count"])})  # type: ignore[arg-type]
+    period = said["period"] or "day"
+    start = {
+        "day": relativedelta(),
+        "week": relativedelta(weekday=MO(-1)),
+        "month": relativedelta(day=1),
+        "year": relativedelta(month=1, day=1),
+    }[period]
+    back = relativedelta(**{f"{period}s": said[0].startswith(("last", "yesterday"))})  # type: ignore[arg-type]
+    return now.replace(hour=0, minute=0, second=0, microsecond=0) + start - back
 
 
 def _fields(found: re.Match[str]) -> Fields:

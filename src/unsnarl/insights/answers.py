@@ -1,7 +1,7 @@
 """Questions, and what became of them."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import msgspec
 
@@ -14,6 +14,8 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     """A request for help or information."""
 
     asked: Analyzed
+    #: All of it, a line for each message over which the asker spread it.
+    text: str
     status: Status
     #: Why the status is unknown.
     reason: Reason | None
@@ -25,19 +27,32 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     bumps: int
 
 
-def questions(results: Iterable[Analyzed]) -> Iterator[Question]:
-    """Every question in the results, in the order in which they were asked.
+def questions(
+    results: Iterable[Analyzed], since: datetime | None = None, until: datetime | None = None
+) -> Iterator[Question]:
+    """The questions asked in [since, until), in order.
 
     An answer may come at any distance, so the input is read to its end first. It waits on disk.
     """
     ledger = Ledger()
     with spooled(ledger.watch(results)) as spool:
         for outcome in ledger.outcomes():
+            asked = spool.at(outcome.asked)
+            if not _is_within(asked.message.time, since, until):
+                continue
+            parts = (asked, *map(spool.at, outcome.rest))
             yield Question(
-                asked=spool.at(outcome.asked),
+                asked=asked,
+                text="\n".join(part.message.text for part in parts),
                 status=outcome.status,
                 reason=outcome.reason,
                 answer=None if outcome.answer is None else spool.at(outcome.answer),
                 wait=None if outcome.wait is None else timedelta(seconds=outcome.wait),
                 bumps=outcome.bumps,
             )
+
+
+def _is_within(time: datetime | None, since: datetime | None, until: datetime | None) -> bool:
+    if time is None:
+        return since is None and until is None
+    return (since is None or since <= time) and (until is None or time < until)

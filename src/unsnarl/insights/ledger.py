@@ -16,6 +16,8 @@ Reason = Literal["too recent", "thread not exported"]
 
 #: A message is compared with this many questions of its writer, its conversation and its channel.
 _LATEST = 4
+#: A question is spread over at most this many further messages.
+_MOST_PARTS = 4
 
 
 class Outcome(NamedTuple):
@@ -28,6 +30,8 @@ class Outcome(NamedTuple):
     #: Seconds to the first answer.
     wait: float | None
     bumps: int
+    #: The further messages over which the asker spread it.
+    rest: tuple[int, ...] = ()
 
 
 class Ledger:
@@ -57,7 +61,7 @@ class Ledger:
                 wait = max((answer.time - asked.time).total_seconds(), 0)
             status, reason = self._verdict(channel, case)
             answered_at = answer.position if answer else None
-            yield Outcome(asked.position, status, reason, answered_at, wait, case.bumps)
+            yield Outcome(asked.position, status, reason, answered_at, wait, case.bumps, case.rest)
 
     def _verdict(self, channel: str | None, case: Case) -> tuple[Status, Reason | None]:
         if case.solved:
@@ -109,6 +113,8 @@ class Ledger:
         scene.thread.preamble = None
         if not (case and scene.is_monologue and turn.follows(case.asked, messages=30, minutes=15)):
             case = Case(asked=turn, latest=turn)
+        else:
+            case.rest = (*case.rest, turn.position)
         case.latest = turn
         case.topic = case.topic | scene.remark.topic
         self._cases.append((scene.message.channel, case))
@@ -123,7 +129,7 @@ def _state(case: Case, result: Analyzed, scene: Scene) -> None:
     if remark.has_subject or message.attachments:
         count = message.meta.get("reply_count")
         case.id, case.asked, case.topic = message.id, scene.turn, remark.topic
-        case.answer, case.bumps = None, 0
+        case.answer, case.bumps, case.rest = None, 0, ()
         case.missing_replies = count if isinstance(count, int) else 0
         case.outlasted = Outlasted() in result.annotations
         # Zulip puts a tick before the name of a topic that is resolved.
@@ -146,7 +152,16 @@ def _hear_asker(scene: Scene, case: Case) -> None:
         case.solved = False
     elif not case.answer and (remark.is_bump or (remark.may_ask and remark.repeats(case.topic))):
         case.bumps += is_pause
+    elif not case.answer and _goes_straight_on(scene, case):
+        case.rest = (*case.rest, turn.position)
     case.latest = turn
+
+
+def _goes_straight_on(scene: Scene, case: Case) -> bool:
+    remark = scene.remark
+    is_soon = scene.turn.follows(case.asked, messages=30, minutes=5)
+    says_more = (remark.has_subject or remark.is_question) and not remark.is_addressed
+    return is_soon and says_more and len(case.rest) < _MOST_PARTS
 
 
 def _hear_reply(scene: Scene) -> None:

@@ -39,6 +39,8 @@ class Case:
     #: None until an asker who began with "can anyone help?" says with what.
     id: str | None = None
     topic: set[str] = field(default_factory=set)
+    #: The positions of the messages in which the asker went straight on with it.
+    rest: tuple[int, ...] = ()
     answer: Turn | None = None
     solved: bool = False
     bumps: int = 0

@@ -75,7 +75,7 @@ def outcomes(
             "wait": wait,
             "bumps": bumps,
         }
-        for asked, status, reason, answer, wait, bumps in ledger.outcomes()
+        for asked, status, reason, answer, wait, bumps, _ in ledger.outcomes()
         if read[asked] in wanted.decided
     }
 

@@ -1,10 +1,9 @@
 """One JSON document for each conversation, ready for a search index or a retrieval pipeline."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Protocol
+from typing import Protocol, TypedDict
 
-from unsnarl.formats.writers.jsonl import to_json
 from unsnarl.types import Analyzed, Message
 
 
@@ -27,12 +26,21 @@ class Conversation(Protocol):
     def end(self) -> datetime | None: ...
 
 
-def lines(conversations: Iterable[Conversation]) -> Iterator[bytes]:
-    for conversation in conversations:
-        yield to_json(document(conversation)) + b"\n"
+class Document(TypedDict):
+    id: str
+    title: str
+    channel: str | None
+    people: Sequence[str]
+    start: datetime | None
+    end: datetime | None
+    #: Of its first message.
+    url: str | None
+    message_ids: list[str]
+    #: A line for each message, after its author's name. This is the part to index.
+    text: str
 
 
-def document(conversation: Conversation) -> dict[str, object]:
+def document(conversation: Conversation) -> Document:
     messages = [result.message for result in conversation.messages]
     return {
         "id": conversation.id,

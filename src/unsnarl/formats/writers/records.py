@@ -1,7 +1,7 @@
 """Plain records, such as scored pairs, as a table."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any, TextIO
 
@@ -10,9 +10,9 @@ from unsnarl.formats.writers.columns import json_cell
 from unsnarl.formats.writers.scratch import Spool
 
 
-def write(records: Iterable[Mapping[str, Any]], file: TextIO, delimiter: str) -> None:
+def write(records: Iterable[Mapping[str, Any]], file: TextIO, delimiter: str, first: Sequence[str]) -> None:
     """The last record may be the first with some column, so rows wait on disk until then."""
-    columns: dict[str, None] = {}
+    columns = dict.fromkeys(first)
 
     def row(record: Mapping[str, Any]) -> dict[str, str]:
         columns.update(dict.fromkeys(record))

@@ -1,6 +1,7 @@
 """Keeps export tokens out of every output, whichever format they came in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from unsnarl.formats.export_tokens import blank_tokens, strip_tokens
 from unsnarl.formats.writers.jsonl import to_json
@@ -16,3 +17,11 @@ def without_tokens(results: Iterable[Analyzed]) -> Iterator[Analyzed]:
             yield map_strings(result, blank_tokens if result.annotations else strip_tokens)
         else:
             yield result
+
+
+def stripped(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The same for a plain record. One that has offsets keeps its lengths."""
+    if b"xox" not in to_json(record):
+        return record
+    has_offsets = not {"start", "edits"}.isdisjoint(record)
+    return map_strings(dict(record), blank_tokens if has_offsets else strip_tokens)

@@ -83,7 +83,7 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     if dates.since or dates.until:
         from unsnarl.insights import select
 
-        return select(results, dates.since, dates.until)
+        return select(results, dates.since, dates.until, receipt)
     return results
 
 

@@ -69,7 +69,8 @@ def questions(
     dates = {name: options.pop(name, None) for name in ("since", "until")}  # type: ignore[misc]
     how_to_read = {name: options.get(name) for name in ("timezone", "day_first")}
     period = read_options(cast(Any, dates | how_to_read))
-    found = insights.questions(_results(chat, ["threads"], options), period.since, period.until)
+    results = _results(chat, ["threads"], options)
+    found = insights.questions(results, period.since, period.until, options.get("receipt"))
     return (question for question in found if not wanted or question.status in wanted)
 
 

@@ -39,7 +39,11 @@ class _Unforgiving(Reading):
 
 def read_pairs(source: str | Path, options: ReadOptions, receipt: Receipt) -> Iterator[PairRecord]:
     with ExitStack() as stack:
-        for file in list_files(source, options.encoding, stack)[0]:
+        files, is_folder = list_files(source, options.encoding, stack)
+        for file in files:
+            # An export's files are JSON of many shapes, which would be taken for damaged lines.
+            if is_folder and file.head.lstrip()[:1] in ("{", "[") and '"reply"' not in file.head:
+                raise NotPairsError(f"{file.name}: there is no `reply`. {_SHAPE}")
             for count, (place, fields) in enumerate(_rows(file, _Unforgiving(options, receipt))):
                 if count == 0 and not (isinstance(fields, dict) and "reply" in fields):
                     raise NotPairsError(f"{file.name}, {place}: there is no `reply`. {_SHAPE}")

@@ -7,7 +7,7 @@ import msgspec
 
 from unsnarl.insights.ledger import Ledger, Reason, Status
 from unsnarl.insights.spool import spooled
-from unsnarl.types import Analyzed
+from unsnarl.types import Analyzed, Receipt
 
 
 class Question(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,7 +28,10 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def questions(
-    results: Iterable[Analyzed], since: datetime | None = None, until: datetime | None = None
+    results: Iterable[Analyzed],
+    since: datetime | None = None,
+    until: datetime | None = None,
+    receipt: Receipt | None = None,
 ) -> Iterator[Question]:
     """The questions asked in [since, until), in order.
 
@@ -36,6 +39,8 @@ def questions(
     """
     ledger = Ledger()
     with spooled(ledger.watch(results)) as spool:
+        if receipt:
+            receipt.notes += spool.horizon.remarks_on(since, until)
         for outcome in ledger.outcomes():
             asked = spool.at(outcome.asked)
             if not _is_within(asked.message.time, since, until):

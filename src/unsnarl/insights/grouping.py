@@ -8,7 +8,7 @@ import msgspec
 from unsnarl.insights.horizon import Horizon, Outlasted
 from unsnarl.insights.spool import spooled
 from unsnarl.insights.titles import conversation_title
-from unsnarl.types import Analyzed, Link
+from unsnarl.types import Analyzed, Link, Receipt
 
 
 class Conversation(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,7 +42,10 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
 
 
 def select(
-    results: Iterable[Analyzed], since: datetime | None = None, until: datetime | None = None
+    results: Iterable[Analyzed],
+    since: datetime | None = None,
+    until: datetime | None = None,
+    receipt: Receipt | None = None,
 ) -> Iterator[Analyzed]:
     """Keep, in order, every message of each conversation that has one in [since, until).
 
@@ -53,6 +56,8 @@ def select(
         yield from results
         return
     with spooled(results) as spool:
+        if receipt:
+            receipt.notes += spool.horizon.remarks_on(since, until)
         cut, ranks = Horizon(), Horizon()
         for row in spool.touching(since, until):
             cut.add(row.result.message)

@@ -70,6 +70,8 @@ def conversation_title(messages: Sequence[Message]) -> str:
     topic = "" if first.root in (first.id, first.reply_to) else first.root or ""
     if topic.strip() and not _MESSAGE_ID.fullmatch(topic):
         return _shortened(topic)
+    if first.root and (named := _thread_name(messages)):
+        return _shortened(named)
     # A bot's alert names the conversation that it starts, but its stock replies say nothing.
     spoken = [first, *(message for message in messages[1:_ECHOES] if not message.bot)]
     texts = (message.text or " ".join(message.attachments) for message in spoken)
@@ -102,6 +104,12 @@ def passage_title(text: str, pieces: Sequence[Piece]) -> str:
     said = [piece for piece in pieces[:_ECHOES] if piece.prose is not None]
     people = {piece.speaker for piece in said if piece.speaker}
     return title((text[piece.prose : piece.stop] for piece in said or pieces), people)
+
+
+def _thread_name(messages: Sequence[Message]) -> str | None:
+    """Where a thread is known by an id, a reader gives its name. The opener may lie outside it."""
+    names = (message.meta.get("topic") for message in messages[:_ECHOES])
+    return next((name for name in names if isinstance(name, str) and name.strip()), None)
 
 
 def _excerpt(own_words: str, names: set[str]) -> str:

@@ -22,6 +22,7 @@ from unsnarl.types import Message
 # The exporter writes a number for a type that it has no name for. Anything else is an event.
 _SPOKEN = {"Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23"}
 _THREAD_CREATED = {"ThreadCreated", "18"}
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d{1,20}>")
 _CSV_COLUMNS = {
     name.lower(): name
     for name in ("AuthorID", "Author", "Date", "Content", "Attachments", "Reactions")
@@ -138,7 +139,7 @@ class _Channel:
             time=self._clock.read(row.timestamp),
             author=author.nickname or author.name,
             author_id=f"{author.id}:{author.name}" if webhook else str(author.id or "") or None,
-            text=_with_mentions(text, row.mentions or []) if text else _embed_text(body),
+            text=_without_markup(text, row.mentions or []) if text else _embed_text(body),
             reply_to=self._parent(row) if kind in _SPOKEN else None,
             root=self.thread,
             system=kind not in _SPOKEN,
@@ -162,14 +163,14 @@ class _Channel:
         return str(reference.message_id) if here and reference.type not in ("Forward", 1) else None
 
 
-def _with_mentions(text: str, mentions: list[_User]) -> str:
-    """Versions and settings write `@name`, `@nickname` or `<@id>`."""
+def _without_markup(text: str, mentions: list[_User]) -> str:
+    """Versions and settings write `@name`, `@nickname` or `<@id>`, and may give emoji ids."""
     for user in mentions:
         shown = f"@{user.nickname or user.name}"
         text = text.replace(f"<@{user.id}>", shown).replace(f"<@!{user.id}>", shown)
         if shown not in text and user.name:
             text = text.replace(f"@{user.name}", shown)
-    return text
+    return _CUSTOM_EMOJI.sub(r"\1", text) if "<" in text else text
 
 
 def _embed_text(body: _Body) -> str:

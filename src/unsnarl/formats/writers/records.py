@@ -10,7 +10,9 @@ from unsnarl.formats.writers.columns import json_cell
 from unsnarl.formats.writers.scratch import Spool
 
 
-def write(records: Iterable[Mapping[str, Any]], file: TextIO, delimiter: str, first: Sequence[str]) -> None:
+def write(
+    records: Iterable[Mapping[str, Any]], file: TextIO, delimiter: str, first: Sequence[str]
+) -> None:
     """The last record may be the first with some column, so rows wait on disk until then."""
     columns = dict.fromkeys(first)
 

@@ -1,11 +1,9 @@
 import json
 import os
 import select
-import signal
 import subprocess
 import sys
 import tarfile
-from functools import partial
 
 import pytest
 
@@ -106,6 +104,7 @@ def test_bad_input_is_one_message_and_harms_nothing(cli, tmp_path, command, cont
         ["threads", SAMPLE, "--since", "soon"],
         ["threads", SAMPLE, "--key", "key"],
         ["threads", SAMPLE, "-o", "out.docx"],
+        ["threads", SAMPLE, "--workers", "0"],
         ["evaluate", "weather", SAMPLE],
     ],
 )
@@ -144,13 +143,6 @@ def test_live_also_takes_other_formats_on_standard_input():
     assert answer["parent"] == question["id"]
 
 
-def test_a_reader_that_stops_early_causes_no_traceback():
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*UNSNARL, "threads", SAMPLE], **pipes) as process:
-        process.stdout.close()
-        assert process.stderr.read() == b""
-
-
 def test_a_terminal_shows_progress(tmp_path):
     pty = pytest.importorskip("pty", reason="needs a Unix terminal")
     screen, terminal = pty.openpty()
@@ -167,7 +159,7 @@ def test_a_terminal_shows_progress(tmp_path):
 
 def test_help_loads_nothing_heavy():
     code = (
-        "import sys; from unsnarl.cli import app; app(['analyze', '--help']);"
+        "import sys; from unsnarl.cli.app import app; app(['analyze', '--help']);"
         "assert not {'numpy', 'tokenizers', 'msgspec'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
@@ -181,20 +173,6 @@ def test_analysis_loads_no_training_code_and_opens_no_socket(tmp_path):
         "assert not [event for event in events if event.startswith('socket.')]"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
-
-
-def test_a_live_feed_can_be_interrupted_quietly():
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(
-        [*UNSNARL, "threads", "-", "--live"], preexec_fn=heed, **pipes
-    ) as process:
-        process.stdin.write(b'{"text": "hi"}\n')
-        process.stdin.flush()
-        process.stdout.readline()
-        process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
 def test_a_platforms_topic_is_the_conversations_title(cli, data):

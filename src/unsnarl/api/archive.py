@@ -82,6 +82,7 @@ class Store:
         *,
         reanalyze: bool = False,
         model: ModelNames = None,
+        workers: int | None = None,
         receipt: Receipt | None = None,
         progress: Progress = _quietly,
         **options: Unpack[Options],
@@ -108,7 +109,7 @@ class Store:
                 importing.log(db, receipt, imported)
                 if reanalyze:
                     upkeep.reanalyse_all(db)
-            self._catch_up(model, progress)
+            self._catch_up(model, progress, workers)
         return imported
 
     def plan(
@@ -230,9 +231,10 @@ class Store:
             self._catch_up(None, progress)
         return count
 
-    def _catch_up(self, model: ModelNames, progress: Progress) -> None:
+    def _catch_up(self, model: ModelNames, progress: Progress, workers: int | None = None) -> None:
         def analyse(chat: Iterable[Message], history: Iterable[Message]) -> Iterator[Analyzed]:
-            return self.plan(model, history=history, learn=True).pipeline().run(chat)
+            plan = self.plan(model, history=history, learn=True, workers=workers)
+            return plan.pipeline().run(chat)
 
         upkeep.catch_up(self.database, analyse, progress)
         forgetting.scrub(self.database)

@@ -40,6 +40,7 @@ def evaluate(
     method: str | None = None,
     encoder: str | None = None,
     live: bool = False,
+    workers: int | None = None,
     receipt: Receipt | None = None,
     **options: Unpack[Options],
 ) -> Scores:
@@ -48,7 +49,16 @@ def evaluate(
     The result maps each data set found to its metrics, in percent.
     """
     own = _take_own(task, options)
-    plan = Plan([task], model=model, method=method, encoder=encoder, live=live, alone=True, **own)
+    plan = Plan(
+        [task],
+        model=model,
+        method=method,
+        encoder=encoder,
+        live=live,
+        alone=True,
+        workers=workers,
+        **own,
+    )
     source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     source.receipt.models.update(plan.describe())
     sets = _workshop(task).test_sets(source)

@@ -44,6 +44,8 @@ class SegmentOptions(TypedDict, total=False):
     model: str | Path | None
     method: str | None
     encoder: str | None
+    workers: int | None
+    scheduler: str | None
 
 
 class Segmenter:
@@ -72,6 +74,8 @@ class Segmenter:
             method=options.get("method"),
             encoder=options.get("encoder"),
             alone=True,
+            workers=options.get("workers"),
+            scheduler=options.get("scheduler"),
         )
         method, setup = self._plan.steps["segments"]
         self._labeller = cast(TopicFinder, method.start(setup)).labeller

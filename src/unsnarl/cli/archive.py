@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from unsnarl.cli.display import printable, say, show_receipt
-from unsnarl.cli.options import Output, Per, Privacy, Reading, Sizes
+from unsnarl.cli.options import Output, Per, Privacy, Reading, Sizes, Workers
 from unsnarl.errors import OutputError, UsageError
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def import_(
         list[str] | None, Parameter(help="A bundled model's name, or a folder written by train.")
     ] = None,
     reading: Reading = _READING,
+    workers: Workers = None,
 ) -> None:
     """Add an export to the store. Overlaps and repeats are safe."""
     from unsnarl.api.archive import Store
@@ -68,6 +69,7 @@ def import_(
             inputs or (),
             reanalyze=reanalyze,
             model=model,
+            workers=workers,
             receipt=receipt,
             progress=progress,
             **(reading.options() if inputs else {}),

@@ -16,8 +16,10 @@ from unsnarl.cli.options import (
     Per,
     Privacy,
     Reading,
+    Scheduler,
     Sizes,
     Spelling,
+    Workers,
 )
 from unsnarl.errors import UsageError
 
@@ -42,10 +44,13 @@ def analyze(
     live: Live = False,
     lang: Lang = None,
     spelling: Spelling = _SPELLING,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run every analysis on an export, and write a report."""
     options = privacy.options() | reading.options() | models.options() | spelling.options()
-    run_analyses(None, inputs, output, per, live, options | {"lang": lang}, sizes)
+    options |= {"lang": lang, "workers": workers, "scheduler": scheduler}
+    run_analyses(None, inputs, output, per, live, options, sizes)
 
 
 def threads(
@@ -58,9 +63,12 @@ def threads(
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the message that each one answers, and its conversation."""
     options = privacy.options() | reading.options() | models.options()
+    options |= {"workers": workers, "scheduler": scheduler}
     run_analyses(["threads"], inputs, output, per, live, options)
 
 

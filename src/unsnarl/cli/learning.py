@@ -9,7 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Reading, Spelling, Unit
+from unsnarl.cli.options import Live, Models, Reading, Spelling, Unit, Workers
 
 Task = Annotated[
     str, Parameter(help="The analysis: normalize, threads, segments, stance or routing.")
@@ -79,6 +79,7 @@ def evaluate(
     models: Models = _MODELS,
     spelling: Spelling = _SPELLING,
     live: Live = False,
+    workers: Workers = None,
 ) -> None:
     """Score a model against labelled data."""
     from unsnarl.api import learning
@@ -87,7 +88,15 @@ def evaluate(
     receipt = Receipt()
     options = reading.options() | models.options() | spelling.options()
     scores = learning.evaluate(
-        task, data, split=split, label=label, unit=unit, live=live, receipt=receipt, **options
+        task,
+        data,
+        split=split,
+        label=label,
+        unit=unit,
+        live=live,
+        workers=workers,
+        receipt=receipt,
+        **options,
     )
     show_receipt(receipt)
     if as_json:

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from unsnarl.cli.chat import check_output, run_analyses
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Lang, Live, Models, Privacy, Reading, Spelling
+from unsnarl.cli.options import Lang, Live, Models, Privacy, Reading, Spelling, Workers
 from unsnarl.errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def normalize(
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
+    workers: Workers = None,
 ) -> None:
     """Put noisy text into standard spelling: "c u tmrw" becomes "see you tomorrow".
 
@@ -54,7 +55,7 @@ def normalize(
     from unsnarl.text.language import language_code
     from unsnarl.types import Receipt
 
-    choices = models.options() | spelling.options() | {"lang": lang}
+    choices = models.options() | spelling.options() | {"lang": lang, "workers": workers}
     receipt = Receipt()
     state = base.Reading(read_options(cast("Options", reading.options())), receipt)
     if lang and not models.model and not (BUNDLED / language_code(lang)).is_dir():

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, validators
 
 from unsnarl.errors import UsageError
 
@@ -44,6 +44,18 @@ Live = Annotated[
 Lang = Annotated[
     str | None,
     Parameter(help="The language of the text, such as de, in place of a guess.", group=_MODELS),
+]
+Workers = Annotated[
+    int | None,
+    Parameter(
+        help="Use at most this many cores. By default all, if the input is large enough.",
+        validator=validators.Number(gte=1),
+        group=_MODELS,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="The address of a Dask scheduler, whose workers do the work.", group=_MODELS),
 ]
 
 

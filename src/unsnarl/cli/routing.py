@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unsnarl.cli import chat
-from unsnarl.cli.options import Inputs, Live, Models, Output, Privacy, Reading
+from unsnarl.cli.options import Inputs, Live, Models, Output, Privacy, Reading, Workers
 from unsnarl.errors import UsageError
 
 _READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
@@ -25,6 +25,7 @@ def route(
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
+    workers: Workers = None,
 ) -> None:
     """Say which channel each message belongs in, and spot the misplaced ones.
 
@@ -54,6 +55,7 @@ def route(
         budget=budget,
         descriptions=descriptions,
         live=live,
+        workers=workers,
         receipt=receipt,
         **privacy.options() | reading.options() | models.options(),
     )

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from unsnarl.cli import chat
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Models, Privacy, Reading, Sizes, Unit
+from unsnarl.cli.options import Models, Privacy, Reading, Scheduler, Sizes, Unit, Workers
 from unsnarl.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def segment(
     privacy: Privacy = _PRIVACY,
     reading: Reading = _READING,
     models: Models = _MODELS,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find where a new paragraph, section or topic begins.
 
@@ -61,7 +63,14 @@ def segment(
     if (sentences is None) == (not inputs):
         raise UsageError("Give either an INPUT or --sentences FILE. - is standard input.")
     choices: dict[str, Any] = {"unit": unit, "granularity": granularity, "threshold": threshold}
-    segmenter = Segmenter(lang=lang, **choices, **asdict(sizes), **models.options())
+    segmenter = Segmenter(
+        lang=lang,
+        workers=workers,
+        scheduler=scheduler,
+        **choices,
+        **asdict(sizes),
+        **models.options(),
+    )
     given = (f"--{k} {v}" for k, v in (choices | asdict(sizes)).items() if v and k != "tokenizer")
     described = " ".join([segmenter.describe()["segments"], *given]).replace("_", "-")
     receipt, options = (

@@ -6,7 +6,17 @@ from cyclopts import Parameter, validators
 
 from unsnarl.cli import chat
 from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Lang, Live, Models, Output, Per, Privacy, Reading
+from unsnarl.cli.options import (
+    Lang,
+    Live,
+    Models,
+    Output,
+    Per,
+    Privacy,
+    Reading,
+    Scheduler,
+    Workers,
+)
 from unsnarl.errors import UsageError
 
 _READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
@@ -26,6 +36,8 @@ def stance(
     reading: Reading = _READING,
     models: Models = _MODELS,
     live: Live = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Say whether each reply attacks its parent, supports it, or does neither.
 
@@ -42,7 +54,12 @@ def stance(
     """
     if bool(inputs) == bool(pairs) or (pairs and weak_labels):
         raise UsageError("Give either an export or --pairs FILE.")
-    scoring = models.options() | {"threshold": threshold, "lang": lang}
+    scoring = models.options() | {
+        "threshold": threshold,
+        "lang": lang,
+        "workers": workers,
+        "scheduler": scheduler,
+    }
     if inputs and not weak_labels:
         options = privacy.options() | reading.options() | scoring
         chat.run_analyses(["stance"], inputs, output, per, live, options)

@@ -20,8 +20,8 @@ def score(stretch: Stretch, *, show_errors: bool) -> Counter[str]:
     """A question that is listed twice is right once and wrong once."""
     log = read_log(DATA, stretch.log)
     around = log[max(stretch.numbers.start - MARGIN, 0) : stretch.numbers.stop + MARGIN]
-    results = unsnarl.analyze(message for message in around if not message.system)
-    statuses = {each.asked.meta["number"]: each.status for each in unsnarl.questions(results)}
+    questions = unsnarl.questions(message for message in around if not message.system)
+    statuses = {each.asked.meta["number"]: each.status for each in questions}
     listed = [number for number in stretch.numbers if statuses.get(number) == "unanswered"]
     missed, wrong = list(stretch.unanswered), []
     for number in listed:

@@ -193,3 +193,39 @@ def test_an_answer_is_a_later_message_by_another_person(new_chat, rows):
             assert not answer.bot
         else:
             assert question.status != "answered"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "What if, instead of the key, you store its hash?",
+        "have you tried the staging endpoint?",
+        "anyone needing any help with webhooks",
+        "looks like I need to rebuild the parser",
+    ],
+)
+def test_advice_and_offers_are_not_questions(chat, text):
+    chat.say("ada", text)
+    assert statuses(chat) == {}
+
+
+@pytest.mark.parametrize("text", ["the problem was an old client", "@bo thanks", "this fixes it"])
+def test_an_asker_can_close_a_question_that_shows_no_reply(chat, text):
+    chat.say("ada", text, to=chat.say("ada", QUESTION), minutes=20)
+    assert statuses(chat) == {"0": "solved"}
+
+
+def test_a_reply_that_was_linked_to_the_next_question_counts_for_its_own(chat):
+    chat.say("ada", QUESTION)
+    later = chat.say("bo", "is there a dark theme for the dashboard?")
+    chat.say("cy", "the signing key of a webhook is under settings", to=later)
+    assert statuses(chat)["0"] == "answered"
+
+
+def test_a_question_spread_over_several_lines_is_given_whole(chat):
+    first = chat.say("ada", "the export job stops at the invoices table")
+    chat.say("ada", "does anyone know why?", to=first)
+    chat.say("ada", "it began with version 4.2 of the exporter", to=first)
+    chat.say("ada", "anyone?", to=first, minutes=30)
+    (question,) = questions(chat)
+    assert question.text.splitlines() == [message.text for message in chat[:3]]

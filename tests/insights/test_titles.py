@@ -11,6 +11,12 @@ from unsnarl.insights import conversations, title
         ("hey guys, does anyone know how to export invoices as CSV? thx", "Export invoices as CSV"),
         ("sorry, the printer won't wake after suspend", "Printer won't wake after suspend"),
         ("hmm, I can't unlock the keyring", "Can't unlock the keyring"),
+        (
+            "hi! is there a command like iwconfig for phones?",
+            "Is there a command like iwconfig for phones?",
+        ),
+        ("how can I edit a .pub file in ubuntu?", "Edit a .pub file in ubuntu"),
+        ("my laptop won`t start without a monitor", "Laptop won't start without a monitor"),
         ("iPhone tethering is flaky", "iPhone tethering is flaky"),
         ("Всем привет! Подскажите, как настроить прокси в nginx?", "Как настроить прокси в nginx"),
         ("Hola, ¿alguien sabe cómo instalar la impresora?", "Instalar la impresora"),

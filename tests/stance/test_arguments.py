@@ -65,6 +65,11 @@ def test_a_doubtful_link_confirms_nothing():
     assert confirmed(judged(*answered, ("ada", "that worked", 0.3, "support", 0.9))) == []
 
 
+def test_an_asker_who_gives_up_the_question_confirms_nothing():
+    answered = ASKED, ("bo", RIGHT[2], 0.9, "neutral", 0.9)
+    assert confirmed(judged(*answered, ("ada", "never mind", 0.9, "support", 0.7))) == []
+
+
 def test_likely_attacks_count_only_in_company():
     first, second = (
         ("bo", "you cannot", 0.9, "attack", 0.7),
@@ -72,3 +77,5 @@ def test_likely_attacks_count_only_in_company():
     )
     assert judged(ASKED, first).attacks == []
     assert len(judged(ASKED, first, second).attacks) == 2
+    between = [("di", "the manual has a table", 0.9, "neutral", 0.9)] * 5
+    assert judged(ASKED, first, *between, second).attacks == []

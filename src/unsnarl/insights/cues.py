@@ -52,7 +52,7 @@ TROUBLE = _phrases(
     r"not working|keeps (?:crash|fail|freez|dropp|disconnect)|it (?:fails|crashes|hangs)\b",
     r"no such file|permission denied|command not found",
     r"i was wondering|i wonder if|my (?:problem|question) is|(?:am|'m) not able to|can'?t figure",
-    r"i(?: would like| want| need|'?d like) to "
+    r"(?<!like )(?<!guess )(?<!think )i(?: would like| want| need|'?d like) to "
     r"(?!thank|say|share|announce|welcome|give|go|be an? )",
     r"не (?:могу|работает|получается|запускается|открывается)|выдает ошибку|перестал",
 )
@@ -67,6 +67,12 @@ SOCIAL = _phrases(
     r"(?:anyone|who'?s|who is) (?:up|in|down) for\b",
     r"(?:anyone|anybody|who) wants? (?!to help)",
     r"как (?:дела|жизнь|настроение|выходные)|кто бы мог подумать",
+)
+#: Worded as a question, but gives help and asks for none.
+OFFER = re.compile(
+    r"(?:what if|how about|what about|why not|why don'?t)\b[^.?]{0,60}\b(?:you|u)\b"
+    r"|(?:have|did) (?:you|u) (?:tr[yi]|check|look|consider)"
+    rf"|(?:does )?{_ANYONE} need(?:s|ing)? (?:any |some )?help"
 )
 TO_THE_ROOM = _phrases(_ANYONE, "кто-нибудь")
 ABOUT_WRITER = _phrases(r"(?:i|i'?m|i'?ve|my|me|we|our|я|мне|меня|мой|моя|нас)\b")
@@ -91,14 +97,22 @@ NO_HELP = _any_of(
 REMEDY = _phrases(
     r"(?:try|fixed|solved|workaround|had to|turned out|you (?:can|need)|помогло|попробуй)"
 )
+#: The asker needs no answer any more, and credits nobody.
+UNAIDED = _any_of(
+    r"\b(?:figured|sorted|worked) (?:it|this|that) out|\bnever ?mind\b|\bnvm\b|\bscratch that",
+    r"\banswer(?:ed|ing)? my own\b|\b(?:разобрал(?:ся|ась)|отбой)",
+)
 SUCCESS = _any_of(
+    UNAIDED.pattern,
     r"\b(?:that|this|it) (?:worked|works(?! fine| on| in| when| with| for)|did it|did the trick)",
-    r"\b(?:that|this|it) (?:fixed|solved|helped|was it)\b|\b(?:works|working|fixed|solved) now\b",
-    r"\b(?:figured|sorted|worked) (?:it|this|that) out|\b(?:fixed|solved|found) (?:it|the \w+)\b",
-    r"\bgot it (?:working|to work)|\bnever ?mind\b|\bnvm\b|\banswer(?:ed|ing)? my own\b",
+    r"\b(?:that|this|it) (?:fixe[ds]|solve[ds]|helped|was it)\b|\bgot it (?:working|to work)",
+    r"\b(?:works|working|fixed|solved) now\b|\b(?:fixed|solved|found) (?:it|the \w+)\b",
+    r"\b(?:problem|issue|cause|culprit) was\b|\b(?:the|a) solution (?:was|is to)\b|^yay\b",
+    r"\bi (?:was able|managed) to (?:fix|solve|get|make)",
+    r"\b(?:contained|had) the (?:solution|answer)",
     r"^\W*(?:(?:ah|oh|ok|alright)\W+)?(?:(?:re)?solved|fixed|worked|works|i found|there we go)\b",
-    r"^(?:ah+|oh)\W+(?:i see|ok)|\b(?:everything|all) works\b|\bturn(?:s|ed) out\b|\bscratch that",
-    r"\b(?:заработало|помогло|получилось|сработало|разобрал(?:ся|ась)|решено|починил|отбой)",
+    r"^(?:ah+|oh)\W+(?:i see|ok)|\b(?:everything|all) works\b|\bturn(?:s|ed) out\b",
+    r"\b(?:заработало|помогло|получилось|сработало|решено|починил)",
 )
 THANKS = _any_of(r"\b(?:thanks?|thx|thanx|ty|cheers|спасибо|спс|благодарю)\b|🙏")
 #: Takes the success or the thanks back, or puts it off.

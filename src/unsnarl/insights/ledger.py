@@ -91,6 +91,8 @@ class Ledger:
 
         if case := continued(scene):
             _hear_asker(scene, case)
+            if named and not case.answer and not remark.may_ask and not remark.thanks:
+                _hear_reply(scene)
         elif asks(scene):
             case = self._open_case(scene)
         else:
@@ -147,7 +149,7 @@ def _hear_asker(scene: Scene, case: Case) -> None:
         statement = scene.room.last_statement
         if not case.answer and statement and statement.rank > case.latest.rank:
             case.answer = statement if statement.person != turn.person else None
-        case.solved = case.solved or case.answer is not None
+        case.solved = case.solved or case.answer is not None or remark.is_addressed
     elif case.solved and remark.reports_relapse:
         case.solved = False
     elif not case.answer and (remark.is_bump or (remark.may_ask and remark.repeats(case.topic))):

@@ -13,7 +13,7 @@ _ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:'s|ing|ie[sd]|e[sd]|(?<!s)s|e|y)$")
 _CYRILLIC = re.compile("[а-яё]")
 _CONTRACTION = re.compile(r"'(?:ll|ve|re|d|m|t)$")
 _NOISE = re.compile(
-    r"[/\\=]|\d{5}|^\d+(?:[.:]\d+){3}|^(?=.*\d.*\d.*\d)[\da-fx-]{7,}$|(\D)\1\1"
+    r"[\\=]|^/|/.*/|\d{5}|^\d+(?:[.:]\d+){3}|^(?=.*\d.*\d.*\d)[\da-fx-]{7,}$|(\D)\1\1"
     r"|^a?(?:[hjх][aeiаеи]){2,}[hх]?$|\.(?:com|org|net|ru)\b"
 )
 _TECHNICAL = re.compile(r"[a-z]\d|\d[a-z]|[a-z][_.+#]")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from unsnarl.insights.lexicon import BREAK, COMMON, Word, look_up, stems
 
 SEPARATOR = " · "
-_LONGEST = 52
+#: Only a phrase that goes on to the end of its clause may be longer than this.
+_LONG = 52
 #: A further phrase must score this share of those before it.
 _WORTH_ADDING = 0.5
 #: Taken off for each end at which a phrase stops inside a name such as "relay board".
@@ -43,7 +44,7 @@ def key_phrases(messages: list[list[str]], gains: dict[str, float], room: int) -
         best = _Phrase(bar, 0, 0, 0)
         for index, words in enumerate(messages):
             weights = _weights(looked_up[index], unused)
-            best = _better_phrase(best, index, words, weights, min(room, _LONGEST))
+            best = _better_phrase(best, index, words, weights, room)
         if not best.stop:
             break
         words = _completed(messages[best.message], best.start, best.stop, room)
@@ -79,7 +80,9 @@ def _better_phrase(
                 break
             total += weights[last]
             score = (total - ragged[last + 1]) * earliness
-            if score > best.score and weights[last] > 0:
+            if score <= best.score or weights[last] <= 0:
+                continue
+            if length <= _LONG or last + 1 == len(words) or weights[last + 1] == BREAK:
                 best = _Phrase(score, message, start, last + 1)
     return best
 

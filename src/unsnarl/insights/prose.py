@@ -9,8 +9,9 @@ from unsnarl.text.tokens import MAX_CHARACTERS
 GAP = "¦"
 
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_APOSTROPHE = re.compile(r"(?<=n)`(?=t\b)|(?<=\b[Ii])`(?=(?:m|ve|ll|d)\b)")
 _CODE = re.compile(r"`([^`\n]*)`")
-_IDENTIFIER = re.compile(r"-{0,2}[A-Za-z][\w.+-]{1,28}(?:\(\))?")
+_IDENTIFIER = re.compile(r"(?:--?|\.)?[A-Za-z][\w.+/:-]{1,28}(?:\(\))?")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^)\s]*\)|(?:https?://|www\.)\S*[^\s.,?!)]")
 _MENTION = re.compile(
     r"@_?\*\*[^*\n]{1,80}\*\*|@[A-ZА-Я]\w+ [A-ZА-Я]\w+|(?<![\w.+-])[\w.+-]*@[\w.:-]*\w"
@@ -28,6 +29,7 @@ def prose(text: str) -> str:
     """
     text = text[:MAX_CHARACTERS].replace("’", "'")
     if "`" in text or ">" in text:
+        text = _APOSTROPHE.sub("'", text)
         text = _CODE.sub(_short_code, _BLOCK.sub(GAP, text))
     if "/" in text or "www." in text:
         text = _LINK.sub(lambda link: GAP if not link[1] or "/" in link[1] else link[1], text)

@@ -54,6 +54,8 @@ class Remark:
     @cached_property
     def may_ask(self) -> bool:
         """Whether it asks for help, supposing that it opens a conversation."""
+        if cues.OFFER.match(self.words):
+            return False
         if self.is_request:
             return True
         if self.is_question:
@@ -97,6 +99,10 @@ class Remark:
     @property
     def reports_success(self) -> bool:
         return self._affirms(cues.SUCCESS)
+
+    @property
+    def is_unaided(self) -> bool:
+        return cues.UNAIDED.search(self.words) is not None
 
     @property
     def thanks(self) -> bool:

@@ -93,7 +93,10 @@ def asks(scene: Scene) -> bool:
         return False
     in_exchange = turn.follows(scene.speaker.last_exchange, messages=6, minutes=5)
     if scene.is_monologue:
-        return remark.is_request or not (in_exchange and remark.is_about_reader)
+        may_be_reply = in_exchange or (
+            scene.link.thread_score < _DOUBTFUL and bool(_waiting_nearby(scene))
+        )
+        return remark.is_request or not (may_be_reply and remark.is_about_reader)
     if scene.message.reply_to or remark.is_addressed or not remark.has_subject or not remark.helps:
         return False
     if any(remark.repeats(case.topic) for case in scene.cases):
@@ -114,6 +117,8 @@ def _talks_back(scene: Scene) -> bool:
     turn = scene.turn
     if not scene.remark.is_addressed:
         return False
+    if scene.speaker.cases and len(scene.remark.topic) < 3:
+        return True
     exchanges = (scene.speaker.last_exchange, *(case.answer for case in scene.speaker.cases))
     if any(turn.follows(exchange, messages=30, minutes=_WEEK) for exchange in exchanges):
         return True
@@ -136,8 +141,17 @@ def answered(scene: Scene) -> Iterator[Case]:
     if scene.cases:
         parent = scene.link.parent
         yield next((case for case in scene.cases if case.id == parent), scene.cases[-1])
+        if not scene.is_recorded_reply:
+            yield from _closer_in_topic(scene)
     elif not scene.is_recorded_reply and not scene.remark.greets:
         yield from _strayed_from(scene)
+
+
+def _closer_in_topic(scene: Scene) -> list[Case]:
+    """Of two questions in a row, a reply tends to be linked to the later, whichever it answers."""
+    topic = scene.remark.topic
+    own = max(1, *(len(topic & case.topic) for case in scene.cases))
+    return [case for case in _waiting_nearby(scene) if len(topic & case.topic) > own][-1:]
 
 
 def _strayed_from(scene: Scene) -> list[Case]:

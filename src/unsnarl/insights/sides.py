@@ -1,6 +1,7 @@
 """What the stances in a conversation add up to. It counts replies, and never ranks people."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from unsnarl.insights.grouping import Conversation, conversations
@@ -12,6 +13,8 @@ from unsnarl.types import Analyzed, Link, Stance
 
 #: An `unsure` reply is a likely attack if that score is above this.
 LIKELY = 0.6
+#: It counts if there is another within this many messages of its conversation.
+_NEAR = 3
 _NO_STANCE = Stance(None, None)
 
 
@@ -45,14 +48,14 @@ def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iter
 
 
 def _sides(replies: Sequence[Analyzed]) -> list[str | None]:
-    """Each reply's side. One likely attack may be a mistake, but several make a dispute."""
-    likely = list(map(_likely_side, replies))
-    if likely.count("attack") > 1:
-        return likely
-    return [
-        None if side == "attack" and _stance(reply).stance == "unsure" else side
-        for reply, side in zip(replies, likely, strict=True)
-    ]
+    """Each reply's side. One likely attack may be a mistake; two close together are a dispute."""
+    sides = list(map(_likely_side, replies))
+    attacks = [at for at, side in enumerate(sides) if side == "attack"]
+    in_company = {at for pair in pairwise(attacks) if pair[1] - pair[0] <= _NEAR for at in pair}
+    for at in attacks:
+        if at not in in_company and _stance(replies[at]).stance == "unsure":
+            sides[at] = None
+    return sides
 
 
 def _likely_side(reply: Analyzed) -> str | None:
@@ -61,7 +64,11 @@ def _likely_side(reply: Analyzed) -> str | None:
         return stance.stance if stance.stance != "neutral" else None
     if (stance.stance_scores or {}).get("attack", 0) > LIKELY:
         return "attack" if could_be(tokenize(text).tokens, "en") else None
-    return "support" if Remark(text, ()).reports_success else None
+    return "support" if _credits_success(Remark(text, ())) else None
+
+
+def _credits_success(remark: Remark) -> bool:
+    return remark.reports_success and not remark.is_unaided
 
 
 def _stance(reply: Analyzed) -> Stance:
@@ -103,7 +110,7 @@ def _same_person(one: Analyzed, other: Analyzed) -> bool:
 def _closes_the_matter(reply: Analyzed) -> bool:
     """An asker's "yes, true" agrees with a remark, and does not say that the matter is closed."""
     remark = Remark(reply.message.text, ())
-    return remark.reports_success or remark.thanks
+    return remark.thanks or _credits_success(remark)
 
 
 def _answers(reply: Analyzed, question: Analyzed) -> bool:

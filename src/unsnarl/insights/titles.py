@@ -8,10 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from unsnarl.insights.cues import GREETING
+from unsnarl.insights.cues import GREETING, REQUEST
 from unsnarl.insights.lexicon import stems
 from unsnarl.insights.phrases import SEPARATOR, key_phrases
 from unsnarl.insights.prose import GAP, name_words, prose, split_address
+from unsnarl.insights.remark import Remark
 from unsnarl.text.layout import Piece
 from unsnarl.types import Analyzed, Message, Topic
 
@@ -24,11 +25,20 @@ _WORDS_A_MESSAGE = 90
 # Marks for vowels are not letters to `\w`, but Arabic and Indic words are broken without them.
 _LETTERS = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e]+"
 _WORD = re.compile(
-    rf"(?:[/~$]|--)?{_LETTERS}(?:(?:[-.'/\\=]|::?){_LETTERS})*(?:\+\+|[#%])?|[^\s\"*]|\n"
+    rf"(?:[/~$]|--|(?<!\S)\.)?{_LETTERS}(?:(?:[-.'/\\=]|::?){_LETTERS})*(?:\+\+|[#%])?|&&"
+    r"|[^\s\"*]|\n"
 )
 #: "psa:", "Question:", or the name of someone who never replied.
 _LABEL = re.compile(r"^[^\s:]{1,32}: ")
 _HELLO = re.compile(rf"^{GREETING.pattern}(?: \w+)?[,.!]+ (?=\w)", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w))+\??")
+#: What leads up to a question, and is no part of it.
+_FRAME = re.compile(
+    r"^(?:(?:so|and|but|also|btw|ok|guys|question)[,:]? )*"
+    r"(?:(?:(?:does|do|can|could) )?(?:any|some) ?(?:one|body)(?: please)? (?:knows?|tell me) "
+    r"(?=how|why|what|where|which))?",
+    re.IGNORECASE,
+)
 _HEADING = re.compile(r"#{1,6}\s+(.*?)[ #]*|(.+)\n\s*[=-]+")
 _LONGEST_HEADING = 300
 _MESSAGE_ID = re.compile(r"\S*[\d$:/]\S*")
@@ -44,7 +54,7 @@ def title(texts: Iterable[str], people: Iterable[str] = ()) -> str:
     names = name_words(people)
     messages: list[list[str]] = []
     repeats: Counter[str] = Counter()
-    opening = ""
+    opening = question = ""
     for text in islice(texts, _ECHOES):
         own_words = _LABEL.sub("", split_address(prose(text), names)[1])
         words = [
@@ -54,10 +64,15 @@ def title(texts: Iterable[str], people: Iterable[str] = ()) -> str:
         opening = opening or _excerpt(own_words, names) or _placeholder(text)
         if found := stems(words):
             repeats.update(found)
+            question = question if messages else _short_question(own_words, names)
             messages.append(words)
     gains = {stem: 1 + 0.5 * min(count - 1, 3) for stem, count in repeats.items()}
     phrases = key_phrases(messages[:_SOURCES], gains, MAX_LENGTH)
     text = SEPARATOR.join(phrases)
+    # A short question says it best, unless the phrases hold all of it or are about something else.
+    asked, said = (stems(_WORD.findall(each)) for each in (question, text))
+    if asked - said and 2 * len(asked & said) >= len(said) and len(asked) > 1:
+        text = question
     # One word says less than the short sentence that it came from.
     if " " not in text and len(text) < 14 and text in opening and not opening.endswith("…"):
         text = opening
@@ -110,6 +125,19 @@ def _thread_name(messages: Sequence[Message]) -> str | None:
     """Where a thread is known by an id, a reader gives its name. The opener may lie outside it."""
     names = (message.meta.get("topic") for message in messages[:_ECHOES])
     return next((name for name in names if isinstance(name, str) and name.strip()), None)
+
+
+def _short_question(own_words: str, names: set[str]) -> str:
+    """The first question in a message that could be a title as it stands."""
+    for sentence in _SENTENCE.findall(own_words[:_LONGEST_HEADING]):
+        sentence = " ".join(sentence.split())
+        if Remark(sentence, ()).is_question or REQUEST.match(sentence.lower()):
+            bare = _FRAME.sub("", _HELLO.sub("", sentence))
+            words = _WORD.findall(bare.lower())
+            is_whole = GAP not in words and names.isdisjoint(words) and not bare.endswith(":")
+            if is_whole and len(bare) <= MAX_LENGTH and len(stems(words)) > 1:
+                return bare
+    return ""
 
 
 def _excerpt(own_words: str, names: set[str]) -> str:

@@ -44,6 +44,7 @@ def test_noise_is_mended_in_the_writers_capitals_and_spacing(written, standard):
         "ya, my favourite IM client",
         "its name is wrong, he is ill, and the sum of x and y is the user id",
         "restart nginx on k8s with kubectl",
+        "we could use proptest here, from conftest or the procfile",
         "ich hab das nich so gemeint, aber es ist da",
         "no se si te lo dije pero ya es muy tarde",
         "я не знаю что это",

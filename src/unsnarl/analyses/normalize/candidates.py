@@ -121,7 +121,7 @@ def _best_respellings(costs: dict[str, float], lexicon: Lexicon) -> list[str]:
 
 
 def _splits(word: str, lexicon: Lexicon) -> list[str]:
-    rank, splits = lexicon.rows.get, []
+    rank, splits = lexicon.ranks.get, []
     for at in range(1, len(word)):
         if (first := rank(word[:at], _SPLIT_RANK)) < _SPLIT_RANK:
             second = rank(word[at:], _SPLIT_RANK)

@@ -15,6 +15,8 @@ ESTABLISHED = 3
 SURE = 0.7
 #: The counts hold chat with its slips, which makes a slip look this much likelier than it is.
 _DOUBT = 1.5
+#: In letters, and as a Zipf frequency. Shorter and rarer words turn up inside a slip by chance.
+_SHORTEST_PART, _RAREST_PART = 4, 2.8
 
 _SENTENCE_ENDS = (EDGE, ".", "!", "?", ":", ",", '"', "“", "(")
 
@@ -50,6 +52,14 @@ class Guards:
             or (stretched and folded(word) == folded(form))
         )
 
+    def _is_coined(self, word: str, form: str) -> bool:
+        """A stray key seldom leaves two whole words, so "conftest" is no slip for "contest"."""
+        about = self._lexicon.about
+        if len(form) >= len(word) or about(word)[0] or folded(word) == folded(form):
+            return False
+        seams = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
+        return any(min(about(word[:at])[0], about(word[at:])[0]) >= _RAREST_PART for at in seams)
+
     def _reads_well(self, before: str, word: str, form: str, after: str) -> bool:
         """Tweets nearly always mean "i'll" by "ill", so for real words the prose has a veto."""
         lexicon = self._lexicon
@@ -64,6 +74,8 @@ class Guards:
         word = lowered(token)
         known = self.is_known_noise(word, form)
         if not known and all(self._lexicon.is_standard(lowered(t)) for t in tokens[start:end]):
+            return False
+        if not known and self._is_coined(word, form):
             return False
         # A lone letter is as often a variable, a grade or a language.
         if score < SURE and (not known or (len(word) == 1 and word != "u")):

@@ -1,9 +1,9 @@
 """What unlabelled text says of a language: its words, how common they are, and their company."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from struct import Struct
+from functools import cached_property, lru_cache
 
 import numpy as np
 import safetensors.numpy
@@ -33,13 +33,13 @@ FACTS = (
     "zipf_abroad",
 )
 _UNKNOWN = (0.0,) * len(FACTS)
-_FACTS = Struct(f"{len(FACTS)}f")
-_unpack_facts, _FACTS_SIZE = _FACTS.unpack_from, _FACTS.size
+_REMEMBERED = 20_000
+_from_tenths = (np.arange(256, dtype=np.float32) / 10).tolist().__getitem__
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    #: First the `targets` that may be proposed, commonest first, and then other known spellings.
+    #: First the `targets` that may be proposed, commonest first; then other spellings, sorted.
     words: Sequence[str] = ()
     targets: int = 0
     facts: NDArray[np.uint8] = field(default_factory=lambda: np.zeros((0, len(FACTS)), np.uint8))
@@ -52,21 +52,30 @@ class Lexicon:
     letters: Letters = field(default_factory=dict)
 
     @cached_property
-    def rows(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+    def ranks(self) -> dict[str, int]:
+        """Of the targets only. The other words are many and seldom met, so they are searched."""
+        return dict(zip(self.words, range(self.targets), strict=False))
 
     @cached_property
     def index(self) -> Index:
         return Index(self.words[: self.targets])
 
     @cached_property
-    def _bytes(self) -> bytes:
-        return (self.facts / np.float32(10)).tobytes()
+    def _columns(self) -> bytes:
+        return self.facts.T.tobytes()
 
-    def about(self, word: str) -> tuple[float, ...]:
-        """A word's `FACTS`."""
-        row = self.rows.get(word)
-        return _UNKNOWN if row is None else _unpack_facts(self._bytes, row * _FACTS_SIZE)
+    @cached_property
+    def about(self) -> Callable[[str], tuple[float, ...]]:
+        """Gives a word's `FACTS`."""
+        return lru_cache(_REMEMBERED)(self._about)
+
+    def _about(self, word: str) -> tuple[float, ...]:
+        words, row = self.words, self.ranks.get(word)
+        if row is None:
+            row = bisect_left(words, word, self.targets)
+            if row == len(words) or words[row] != word:
+                return _UNKNOWN
+        return tuple(map(_from_tenths, self._columns[row :: len(words)]))
 
     @property
     def has_dictionary(self) -> bool:
@@ -74,7 +83,7 @@ class Lexicon:
         return bool(self.shorthand)
 
     def is_target(self, word: str) -> bool:
-        return self.rows.get(word, self.targets) < self.targets
+        return word in self.ranks
 
     def is_standard(self, word: str) -> bool:
         return self.about(word)[2] > 0
@@ -91,7 +100,7 @@ class Lexicon:
     def to_bytes(self) -> bytes:
         text = ("\n".join(self.words), self.targets, self.mined, self.shorthand, self.letters)
         # Column by column, the facts are smooth enough to compress well.
-        arrays = {"text": pack(text), "facts": compressed(self.facts.T.tobytes())}
+        arrays = {"text": pack(text), "facts": compressed(self._columns)}
         return safetensors.numpy.save(arrays | self.bigrams.arrays())
 
     @classmethod

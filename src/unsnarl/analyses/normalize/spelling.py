@@ -15,11 +15,11 @@ TRIPLE = re.compile(r"([^\W\d])\1\1")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]*)*")
 _REPEATS = re.compile(r"(.)(?=\1)")
 _MARKS = re.compile("[\u0300-\u036f]")
-_PLAIN = str.maketrans({"ı": "i", "đ": "dj", "ø": "o", "æ": "ae", "ß": "ss"})
+_PLAIN = {"ı": "i", "đ": "dj", "ø": "o", "æ": "ae", "ß": "ss"}
 _LATER_VOWELS = re.compile(r"[aeiouy](?<=\w.)")
-_PAIR_SOUNDS = {"ph": "f", "gh": "", "ce": "s", "ci": "s", "ng": "n"}
-_SOUNDS = str.maketrans(
-    {"v": "f", "c": "k", "q": "k", "d": "t", "z": "s", "x": "ks", "h": "", "w": ""}
+_SOUNDS = (
+    {"ph": "f", "gh": "", "ce": "s", "ci": "s", "ng": "n"}
+    | {"v": "f", "c": "k", "q": "k", "d": "t", "z": "s", "x": "ks", "h": "", "w": ""}
     | {"1": "on", "2": "to", "4": "for", "8": "at"}
 )
 
@@ -60,7 +60,7 @@ def folded(text: str) -> str:
     ('cafe', 'tmrw', True)
     """
     if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFD", text.translate(_PLAIN)))
+        text = _MARKS.sub("", unicodedata.normalize("NFD", _replaced(text, _PLAIN)))
     return _REPEATS.sub("", text.replace("'", ""))
 
 
@@ -79,9 +79,14 @@ def skeleton(text: str) -> str:
 
 
 def sound(text: str) -> str:
-    for pair, heard in _PAIR_SOUNDS.items():
-        text = text.replace(pair, heard)
-    return skeleton(text.translate(_SOUNDS))
+    return skeleton(_replaced(text, _SOUNDS))
+
+
+def _replaced(text: str, changes: dict[str, str]) -> str:
+    """On a whole lexicon, this is many times quicker than `str.translate`."""
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    return text
 
 
 def difference(word: str, other: str) -> tuple[int, str, str]:

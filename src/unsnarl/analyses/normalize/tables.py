@@ -1,12 +1,12 @@
 """Compact tables: counts of word pairs, and words filed under the keys that find them."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 import zstandard
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from unsnarl.analyses.normalize.spelling import folded, skeleton, sound
@@ -88,15 +88,13 @@ NO_PAIRS = PairCounts.of(np.zeros(0, np.uint32))
 NEAR, FOLDED, SKELETON, SOUND = 1, 2, 4, 8
 
 
-def search_keys(word: str) -> list[tuple[int, int]]:
+def search_keys(word: str) -> list[tuple[str, int]]:
     """The keys to look a spelling up by, each with its way."""
     plain = folded(word)
     near = [word, plain, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
     return [
-        (hash(f"={plain}"), FOLDED),
-        (hash(f"#{skeleton(plain)}"), SKELETON),
-        (hash(f"~{sound(plain)}"), SOUND),
-        *((hash(key), NEAR) for key in dict.fromkeys(near) if len(key) > 1),
+        *((plain, FOLDED), (skeleton(plain), SKELETON), (sound(plain), SOUND)),
+        *((key, NEAR) for key in dict.fromkeys(near) if len(key) > 1),
     ]
 
 
@@ -111,37 +109,40 @@ class Index:
         common = words[:_LOOSELY_FOUND]
         plain = folded("\n".join(words)).split("\n")[: len(words)]
         plain_common = "\n".join(plain[:_LOOSELY_FOUND])
+        every = np.arange(len(common))
         parts = [
-            _filed((f"={key}" for key in plain), range(len(words))),
-            _filed((f"#{key}" for key in skeleton(plain_common).split("\n")), range(len(common))),
-            _filed((f"~{key}" for key in sound(plain_common).split("\n")), range(len(common))),
-            _filed(common, range(len(common))),
+            _filed(plain, FOLDED, np.arange(len(words))),
+            _filed(skeleton(plain_common).split("\n"), SKELETON, every),
+            _filed(sound(plain_common).split("\n"), SOUND, every),
+            _filed(common, NEAR, every),
         ]
         lengths = np.array([len(word) for word in common])
         for at in range(lengths.max(initial=0)):
-            places = np.flatnonzero(lengths > at).tolist()
-            longer = map(common.__getitem__, places)
-            parts.append(_filed([word[:at] + word[at + 1 :] for word in longer], places))
-        # The word's place rides in the key's low bits, so one sort orders both.
-        self._entries = np.sort(np.concatenate(parts)).data
+            common = [word for word in common if len(word) > at]
+            shorter = [word[:at] + word[at + 1 :] for word in common]
+            parts.append(_filed(shorter, NEAR, every[lengths > at]))
+        # The word's place rides in the key's low bits, so one sort orders both. The last
+        # entries are past every key, so that a search always lands on a whole run.
+        self._entries = np.sort(np.concatenate([*parts, [np.iinfo(np.int64).max] * _PER_KEY]))
+        self._runs = sliding_window_view(self._entries, _PER_KEY)
 
-    def find(self, keys: Iterable[tuple[int, int]], found: dict[str, int]) -> None:
+    def find(self, keys: Sequence[tuple[str, int]], found: dict[str, int]) -> None:
         """Add to `found` each word, with the ways in which it was found."""
-        entries, words = self._entries, self._words
-        for key, way in keys:
-            key &= ~_PLACE
-            start = bisect_left(entries, key)
-            for entry in entries[start : start + _PER_KEY]:
+        hashes = [(hash(text) ^ way << _PLACE_BITS) & ~_PLACE for text, way in keys]
+        runs = self._runs[self._entries.searchsorted(hashes)].tolist()
+        for (_, way), key, run in zip(keys, hashes, runs, strict=True):
+            for entry in run:
                 if entry - key > _PLACE:
                     break
-                word = words[entry - key]
+                word = self._words[entry - key]
                 found[word] = found.get(word, 0) | way
 
 
-_PLACE = (1 << 20) - 1
+_PLACE_BITS = 20
+_PLACE = (1 << _PLACE_BITS) - 1
 
 
-def _filed(keys: Iterable[str], places: Sequence[int]) -> NDArray[np.int64]:
+def _filed(keys: Sequence[str], way: int, places: NDArray[np.intp]) -> NDArray[np.int64]:
     hashes = np.fromiter(map(hash, keys), np.int64, len(places))
-    entries: NDArray[np.int64] = hashes & ~_PLACE | np.array(places, np.int64)
+    entries: NDArray[np.int64] = (hashes ^ way << _PLACE_BITS) & ~_PLACE | places
     return entries

@@ -90,7 +90,14 @@ class Reason(msgspec.Struct, frozen=True):
 
 
 LeftAlone = Literal[
-    "reply", "too little history", "new channel", "fits", "catch-all", "unsure", "generic"
+    "reply",
+    "too little history",
+    "new channel",
+    "too many channels",
+    "fits",
+    "catch-all",
+    "unsure",
+    "generic",
 ]
 
 

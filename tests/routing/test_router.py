@@ -156,3 +156,15 @@ def test_routing_by_descriptions_alone_quotes_nothing(history, post):
     router.learn(history)
     route = router.route(post("garden", text="my postgres replica needs a vacuum again"))
     assert (route.suggest, route.suggest_reason.messages) == ("database", ())
+
+
+def test_channels_past_the_limit_are_left_alone_and_the_receipt_says_so(history, post):
+    described = dict.fromkeys(["database", "garden", *(f"team-{n}" for n in range(2000))])
+    chat = [post("cycling", "database"), post("garden", "database"), post("garden")]
+    receipt = unsnarl.Receipt()
+    options = {"descriptions": described, "budget": 0.1, "receipt": receipt}
+    results = list(unsnarl.route(chat, history=history, **options))
+    assert [r.left_alone or r.suggest for r in results] == ["too many channels", "database", "fits"]
+    assert len(results[0].channel_scores) == 256
+    assert "only the first 256 channels" in receipt.notes[-1]
+    assert unsnarl.channel_health(results).beyond_limit == 1

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from unsnarl.analyses.routing.descriptions import Descriptions, read_descriptions
 from unsnarl.analyses.routing.methods import Routing
-from unsnarl.analyses.routing.policy import BUDGET, check_budget, openers_needed
-from unsnarl.analyses.routing.router import MAX_CHANNELS, Router
+from unsnarl.analyses.routing.policy import BUDGET, MAX_CHANNELS, check_budget, openers_needed
+from unsnarl.analyses.routing.router import Router
 from unsnarl.analyses.routing.settings import Channel
 from unsnarl.api import tables
 from unsnarl.api.analysis import AnalysisOptions, analyze
@@ -166,5 +166,8 @@ def _tallied(results: Iterable[Analyzed], receipt: Receipt, budget: float) -> It
             f"{early:,} openers came too early to be judged: a budget of {100 * budget:g}% needs "
             f"{openers_needed(budget):,} earlier ones. Give more --history, or a larger --budget."
         )
-    if known == MAX_CHANNELS:
-        receipt.notes.append(f"Only the first {MAX_CHANNELS} channels to appear are known.")
+    if beyond := outcomes["too many channels"]:
+        receipt.notes.append(
+            f"{beyond:,} openers were not judged: routing knows only the first {MAX_CHANNELS} "
+            "channels to appear. Choose others by naming them in --descriptions."
+        )

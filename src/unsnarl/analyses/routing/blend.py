@@ -65,9 +65,12 @@ class Witnesses:
             *self._centres.evidence(vectors, words[_VOTES].argmax(axis=1)),
             *self._profiles.evidence(terms, vectors, sizes),
             *self._habits.evidence(habits),
-            np.broadcast_to(np.log1p(sizes.clip(max=700)), (len(items), len(sizes))),
+            np.log1p(np.minimum(sizes, 700)),
         ]
-        return np.array(tables, np.float64)
+        evidence = np.empty((len(KINDS), len(items), len(sizes)))
+        for kind, table in enumerate(tables):
+            evidence[kind] = table
+        return evidence
 
 
 class Blend(Witnesses):

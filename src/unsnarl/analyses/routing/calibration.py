@@ -66,7 +66,7 @@ class Calibration:
             self._mix()
 
     def _subjects(self, cues: Doubles) -> Doubles:
-        return softmax(cues[0] + np.tensordot(self._start * self._factors, cues[1:], 1))
+        return softmax(cues[0] + np.einsum("k,kmc->mc", self._start * self._factors, cues[1:]))
 
     def _step(self, opinions: Doubles, expected: Doubles, found: Doubles) -> None:
         """One Newton step. Its curvature adds up, so that steps shrink as evidence grows."""

@@ -66,11 +66,12 @@ def finalists(evidence: Evidence, logits: Doubles) -> tuple[Indexes, Doubles]:
     ranks = np.arange(count) * 1e-9 - logits
     places = np.argpartition(ranks, min(FINALISTS, count) - 1, axis=1)[:, :FINALISTS]
     places = places[rows, np.argsort(ranks[rows, places], axis=1)]
-    own = np.moveaxis(evidence[:, rows, places], 0, -1)
-    for kind in _RELATIVE:
-        own[..., kind] -= evidence[kind].mean(axis=1, keepdims=True)
-    ranked = np.maximum(logits[rows, places], -12.0)[..., None]
-    runner_up = ranked[:, min(1, count - 1), None]
-    parts = [own, own[:, :1, _LEADER], ranked, np.exp(ranked), runner_up, np.log([count])]
-    spread = [np.broadcast_to(part, (*places.shape, part.shape[-1])) for part in parts]
-    return places, np.concatenate(spread, axis=2)
+    own = evidence[:, rows, places]
+    own[_RELATIVE] -= evidence[_RELATIVE].sum(axis=2, keepdims=True) / count
+    ranked = np.maximum(logits[rows, places], -12.0)
+    inputs = np.empty((INPUTS, *places.shape))
+    inputs[: len(KINDS)], inputs[len(KINDS) : -4] = own, own[_LEADER, :, :1]
+    inputs[-4], inputs[-3] = ranked, np.exp(ranked)
+    # The runner-up's standing, and the size of the field.
+    inputs[-2], inputs[-1] = ranked[:, min(1, count - 1), None], np.log(count)
+    return places, inputs.transpose(1, 2, 0)

@@ -27,6 +27,8 @@ class Centres:
         self._messages = self._fitted_at = 0
         self.mean = np.zeros(width)
         self._precision = np.eye(width) * width / 1.5
+        #: A covariance that is yet to be inverted. In a workspace of one channel, it never is.
+        self._fitted: Doubles | None = None
 
     def add_channel(self) -> None:
         self._sums, self._sizes = np.pad(self._sums, ((0, 1), (0, 0))), np.append(self._sizes, 0)
@@ -45,14 +47,14 @@ class Centres:
 
     def evidence(self, vectors: Doubles, leaders: Indexes) -> list[np.ndarray]:
         """`leaders` are first guesses at the channels, whose neighbours may be right too."""
-        directions, lengths, cosines = self._directions
+        directions, lengths, cosines, crowding = self._directions
         products = (vectors - self.mean) @ directions
         return [
             products - lengths**2 / 2,
             products / lengths,
-            np.broadcast_to(np.log1p(lengths), products.shape),
+            np.log1p(lengths),
             cosines[leaders],
-            np.broadcast_to(cosines.max(axis=1), products.shape),
+            crowding,
         ]
 
     @property
@@ -60,8 +62,10 @@ class Centres:
         return self._sizes
 
     @cached_property
-    def _directions(self) -> tuple[Doubles, Doubles, Doubles]:
-        """To each centre: the direction and its length. And the cosines between them."""
+    def _directions(self) -> tuple[Doubles, Doubles, Doubles, Doubles]:
+        """To each centre: the direction, its length, its cosines to the rest, and the greatest."""
+        if self._fitted is not None:
+            self._precision[:], self._fitted = np.linalg.inv(self._fitted), None
         sizes = self._sizes[:, None]
         centres = (self._sums - sizes * self.mean) / (sizes + _PRIOR_MESSAGES)
         directions = centres @ self._precision
@@ -69,7 +73,7 @@ class Centres:
         lengths = np.sqrt(products.diagonal() + 1e-6)
         cosines = products / np.outer(lengths, lengths)
         np.fill_diagonal(cosines, 0)
-        return directions.T, lengths, cosines
+        return directions.T, lengths, cosines, cosines.max(axis=1)
 
     def _fit_axes(self) -> None:
         count, width = self._messages, len(self.mean)
@@ -78,5 +82,4 @@ class Centres:
             covariance = self._products / count - np.outer(self.mean, self.mean)
             # With few messages, most of the covariance is noise, and a sphere is a better guess.
             trust = count / (count + width)
-            shrunk = trust * covariance + (1.5 - trust) / width * np.eye(width)
-            self._precision[:] = np.linalg.inv(shrunk)
+            self._fitted = trust * covariance + (1.5 - trust) / width * np.eye(width)

@@ -24,6 +24,8 @@ _LATEST = 5000
 _OWN_OPENERS = 300
 #: What each "it belongs here" adds to its channel's threshold, in log-odds.
 _CORRECTION = 0.25
+#: Memory and output grow with the channels, so only the first ones to appear are known.
+MAX_CHANNELS = 256
 _CATCH_ALL = re.compile(
     r"(?:^|[\W_])(?:random|off.?topic|misc|miscellaneous|lounge|water.?cooler|banter|chit.?chat"
     r"|social|casual|флуд|флудилка|оффтоп)(?:$|[\W_])"
@@ -101,9 +103,9 @@ class Policy:
 
     def decide(self, scores: Doubles, posted: Indexes, visits: Sequence[Visit]) -> Verdicts:
         rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-        opens, veteran = np.array(visits, bool).T
+        opens, veteran = np.array(list(zip(*visits, strict=True)), bool)
         top, own = scores[rows, best], scores[rows, posted]
-        margins = np.log(top / own.clip(1e-300)) - self._settings.veteran_slack * veteran
+        margins = np.log(top / np.maximum(own, 1e-300)) - self._settings.veteran_slack * veteran
         no_case: dict[LeftAlone, np.ndarray] = {
             "new channel": self._sizes[posted] < _ESTABLISHED,
             "fits": own == top,
@@ -113,6 +115,7 @@ class Policy:
         margins[np.any([unlikely, margins < 0, *no_case.values()], axis=0)] = 0
         rules: dict[LeftAlone, np.ndarray] = {
             "reply": ~opens,
+            "too many channels": (posted < 0) & (scores.shape[1] == MAX_CHANNELS),
             "too little history": np.full(len(rows), self.openers_missing > 0),
             **no_case,
             "unsure": margins <= self._thresholds[posted],

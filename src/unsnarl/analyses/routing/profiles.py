@@ -8,7 +8,7 @@ import numpy as np
 from unsnarl.analyses.contract import prepare
 from unsnarl.analyses.routing.scorer import Doubles, Indexes, Profile
 from unsnarl.analyses.routing.settings import Channel
-from unsnarl.analyses.routing.terms import Terms, pack, terms_of
+from unsnarl.analyses.routing.terms import TERMS, Terms, pack, terms_of
 from unsnarl.text.encoder import Encoder, static_encoder
 from unsnarl.types import Message
 
@@ -40,7 +40,7 @@ class Profiles:
 
     def __init__(self) -> None:
         self._vectors: dict[int, Doubles] = {}
-        self._terms: dict[int, tuple[Indexes, Doubles]] = {}
+        self._terms: dict[int, tuple[Indexes, np.ndarray]] = {}
 
     def describe(self, channel: int, profile: Profile) -> None:
         vector = profile.weights @ np.array([item.vector for item in profile.items])
@@ -49,28 +49,31 @@ class Profiles:
         terms = terms_of(texts, pairs=False)
         # A whole keyword or name counts as its weight; one word of a long description, as little.
         sizes = np.bincount(terms.rows, minlength=terms.texts).clip(2, 12)
-        weights = terms.matrix((profile.weights / sizes)[terms.rows]).sum(axis=0)
+        weights = np.bincount(terms.columns, (profile.weights / sizes)[terms.rows])
         self._terms[channel] = terms.numbers, weights
         self.__dict__.pop("_tables", None)
 
     def evidence(self, terms: Terms, vectors: Doubles, sizes: Doubles) -> list[np.ndarray]:
         directions, numbers, weights = self._tables
         places = np.searchsorted(numbers, terms.numbers)
-        known = np.flatnonzero(numbers[places] == terms.numbers)
-        found = terms.matrix(np.ones(len(terms.rows)))[:, known] @ weights[places[known]]
+        known = np.flatnonzero((numbers[places] == terms.numbers)[terms.columns])
+        found = np.zeros((terms.texts, len(sizes)), np.float32)
+        np.add.at(found, terms.rows[known], weights[places[terms.columns[known]]])
         meaning, words = 10 * vectors @ directions, np.minimum(found, 1.5)
-        # Only differences between channels may count, or a new one would gain from being new.
-        meaning -= meaning.mean(axis=1, keepdims=True)
         newness = _HANDOVER / (_HANDOVER + sizes)
         return [meaning, words, meaning * newness, words * newness]
 
     @cached_property
     def _tables(self) -> tuple[Doubles, Indexes, np.ndarray]:
+        own_numbers, own_weights = zip(*self._terms.values(), strict=True)
+        channels = np.repeat(list(self._terms), list(map(len, own_numbers)))
         # The last number is past every term, so that a search always lands on a row.
-        numbers = np.unique(np.concatenate([*(own for own, _ in self._terms.values()), [1 << 32]]))
+        numbers, rows, users = np.unique(
+            np.concatenate([*own_numbers, [TERMS]]), return_inverse=True, return_counts=True
+        )
         weights = np.zeros((len(numbers), len(self._terms)), np.float32)
-        for channel, (own, own_weights) in self._terms.items():
-            weights[np.searchsorted(numbers, own), channel] = own_weights
         # A word in many names, such as "team", says less about each.
-        weights /= np.sqrt((weights > 0).sum(axis=1, keepdims=True).clip(1))
-        return np.array(list(self._vectors.values())).T, numbers, weights
+        weights[rows[:-1], channels] = np.concatenate(own_weights) / np.sqrt(users[rows[:-1]])
+        # Only differences between channels may count, or a new one would gain from being new.
+        vectors = np.array(list(self._vectors.values()))
+        return (vectors - vectors.mean(axis=0)).T, numbers, weights

@@ -41,7 +41,8 @@ class Recent:
         vectors, before = vectors_of(items), len(self._facts)
         if self._vectors is not None:
             vectors = np.concatenate([self._vectors, vectors])
-        for start in range(0, len(rows), _WINDOW // 2):
+        # A bonus means nothing until there is a choice.
+        for start in range(0, len(rows) if count > 1 else 0, _WINDOW // 2):
             part = slice(start, start + _WINDOW // 2)
             places = before + rows[part]
             ends = places if keep else np.full_like(places, before)
@@ -53,15 +54,15 @@ class Recent:
     def _bonus(
         self, facts: Doubles, vectors: Doubles, places: Indexes, ends: Indexes, count: int
     ) -> Doubles:
-        window = np.arange(max(ends[0] - _WINDOW, 0), ends[-1])
+        window = slice(max(ends[0] - _WINDOW, 0), ends[-1])
         channels, times, openers = facts[window].T
         # History counts as past whatever its dates, and a message with no time is never recent.
         ages = np.square(facts[places, 1:2] - times)
-        distances = ends[:, None] - window
+        distances = ends[:, None] - np.arange(window.start, window.stop)
         ages[np.isnan(ages) | (distances < 1) | (distances > _WINDOW)] = np.inf
         members = (channels[:, None] == np.arange(count)).astype(np.float64)
         activity = (openers / (1 + ages / _ACTIVITY_SECONDS**2)) @ members
-        likeness = np.square(np.square((vectors[places] @ vectors[window].T).clip(0)))
+        likeness = np.square(np.square(np.maximum(vectors[places] @ vectors[window].T, 0)))
         echoes = (likeness / (1 + ages / _ECHO_SECONDS**2)) @ members
         bonus: Doubles = self._activity * np.log1p(2 * activity) + self._echo * np.log1p(
             30 * echoes

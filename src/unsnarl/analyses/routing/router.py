@@ -7,7 +7,7 @@ import numpy as np
 
 from unsnarl.analyses.contract import Item, prepare
 from unsnarl.analyses.routing.calibration import Calibration
-from unsnarl.analyses.routing.policy import Policy
+from unsnarl.analyses.routing.policy import MAX_CHANNELS, Policy, Verdicts
 from unsnarl.analyses.routing.profiles import profile_of
 from unsnarl.analyses.routing.reasons import Examples, is_generic, linked_channels, subject_words
 from unsnarl.analyses.routing.recent import Recent
@@ -17,8 +17,6 @@ from unsnarl.analyses.routing.visits import Visit, Visits
 from unsnarl.text.encoder import Encoder
 from unsnarl.types import LeftAlone, Message, Reason, Route
 
-#: Memory and output grow with the channels. Later ones are treated as never seen.
-MAX_CHANNELS = 256
 #: Messages are learned in blocks, which grow with the history from the first size to the second.
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 8, 256
 #: So many openers of each block set the calibration and the threshold.
@@ -144,7 +142,7 @@ class Router:
     def _answer(self, items: Sequence[Item], visits: Sequence[Visit]) -> list[Route]:
         posted = self._posted(items)
         cues = self._cues(items, posted, visits, np.arange(len(items)), keep=False)
-        return self._routes(items, posted, visits, cues)
+        return self._routes(items, *self._judge(cues, posted, visits))
 
     def _advance(self, items: Sequence[Item], *, answer: bool) -> list[Route]:
         block, posted = self._block, self._posted(items)
@@ -154,13 +152,15 @@ class Router:
         probes = np.flatnonzero(opens & (posted >= 0) & probing)[: block.probe_room]
         rows = np.arange(len(items)) if answer else probes
         cues = self._cues(items, posted, visits, rows, keep=True)
-        routes = self._routes(items, posted, visits, cues) if answer else []
+        routes: list[Route] = []
+        if len(rows):
+            scores, verdicts = self._judge(cues, posted[rows], [visits[at] for at in rows.tolist()])
+            routes = self._routes(items, scores, verdicts) if answer else []
         if len(probes):
-            cues = cues[:, probes] if answer else cues
-            scores = self._calibration.probabilities(cues)
-            verdicts = self._policy.decide(scores, posted[probes], [visits[at] for at in probes])
+            among = rows.searchsorted(probes)
             is_long = [len(items[at].text.tokens) >= _BUDGETED_TOKENS for at in probes]
-            block.probes.append((cues, np.where(is_long, verdicts.margins, np.nan), posted[probes]))
+            margins = np.where(is_long, verdicts.margins[among], np.nan)
+            block.probes.append((cues[:, among], margins, posted[probes]))
             block.probe_room -= len(probes)
 
         if is_new := self._is_new(items[-1]):
@@ -197,16 +197,18 @@ class Router:
             cues[1:] = self._scorer.opinions(asked)
         return cues
 
-    def _routes(
-        self, items: Sequence[Item], posted: Indexes, visits: Sequence[Visit], cues: Doubles
-    ) -> list[Route]:
-        names = self.channels
-        if not names:
-            return [Route({}, left_alone="too little history") for _ in items]
+    def _judge(
+        self, cues: Doubles, posted: Indexes, visits: Sequence[Visit]
+    ) -> tuple[Doubles, Verdicts]:
+        if not self._indexes:
+            nothing: np.ndarray = np.zeros(len(visits), np.intp)
+            return cues[0], Verdicts(nothing, nothing, ["too little history"] * len(visits))
         scores = self._calibration.probabilities(cues)
-        best, _, verdicts = self._policy.decide(scores, posted, visits)
-        routes = []
-        for at, (row, verdict) in enumerate(zip(scores.tolist(), verdicts, strict=True)):
+        return scores, self._policy.decide(scores, posted, visits)
+
+    def _routes(self, items: Sequence[Item], scores: Doubles, verdicts: Verdicts) -> list[Route]:
+        names, best, routes = self.channels, verdicts.best, []
+        for at, (row, verdict) in enumerate(zip(scores.tolist(), verdicts.left_alone, strict=True)):
             by_name = dict(zip(names, row, strict=False))
             outcome = verdict or self._case(items[at], best[at])
             if isinstance(outcome, Reason):

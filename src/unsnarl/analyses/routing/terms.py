@@ -2,11 +2,11 @@
 
 import struct
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from unsnarl.analyses.routing.scorer import Indexes
 
@@ -19,7 +19,7 @@ _REMEMBERED = 100_000
 
 
 class Terms(NamedTuple):
-    """Which terms occur in which texts, sorted by term."""
+    """Which terms occur in which texts, sorted by text."""
 
     texts: int
     #: The distinct terms.
@@ -27,13 +27,17 @@ class Terms(NamedTuple):
     #: For each occurrence, its text and its place in `numbers`.
     rows: Indexes
     columns: Indexes
-    #: Where each term's occurrences start.
-    starts: Indexes
 
-    def matrix(self, values: np.ndarray) -> csc_array:
-        """Texts by distinct terms, with one value for each occurrence."""
-        shape = (self.texts, len(self.numbers))
-        return csc_array((values.astype(np.float32), self.rows, self.starts), shape=shape)
+    def sums(self, weights: np.ndarray, tables: np.ndarray) -> np.ndarray:
+        """Each text's sum of its terms' rows: for each of `tables`, under each row of `weights`.
+
+        This is a sparse product. Text by text it is as quick as SciPy's, which is slow to import.
+        """
+        sums = np.empty((self.texts, len(tables), len(weights), tables.shape[2]), tables.dtype)
+        bounds = self.rows.searchsorted(np.arange(self.texts + 1)).tolist()
+        for own, (start, end) in zip(sums, pairwise(bounds), strict=True):
+            np.matmul(weights[:, start:end], tables.take(self.columns[start:end], axis=1), out=own)
+        return sums.transpose(1, 2, 0, 3)
 
     def lengths(self, values: np.ndarray) -> np.ndarray:
         return np.sqrt(np.bincount(self.rows, values * values, self.texts))
@@ -52,16 +56,21 @@ def terms_of(texts: Sequence[bytes], *, pairs: bool = True) -> Terms:
     """Each token counts as itself, by its start and end, and together with the token before."""
     forms = np.frombuffer(b"".join(texts), np.uint32).reshape(-1, 4).astype(np.intp)
     rows = np.repeat(np.arange(len(texts)), [len(text) // _FORMS.size for text in texts])
-    keys = [(forms << 32 | rows[:, None])[forms > 0]]
+    keys = [(rows[:, None] << 32 | forms)[forms > 0]]
     if pairs:
         joined = (forms[:-1, 0] * 1_000_003 + forms[1:, 0] * 7919) % (_PAIRS - 1) + _WORDS
-        keys.append((joined << 32 | rows[1:])[rows[1:] == rows[:-1]])
-    ordered = np.sort(np.concatenate(keys))
-    ordered = ordered[np.diff(ordered, prepend=0) > 0]
-    numbers = ordered >> 32
-    is_first = np.diff(numbers, prepend=0) > 0
-    starts = np.append(np.flatnonzero(is_first), len(numbers))
-    return Terms(len(texts), numbers[is_first], ordered & 0xFFFFFFFF, is_first.cumsum() - 1, starts)
+        keys.append((rows[1:] << 32 | joined)[rows[1:] == rows[:-1]])
+    occurrences = _distinct(np.concatenate(keys))
+    found = occurrences & 0xFFFFFFFF
+    numbers, places = _distinct(found), np.empty(TERMS, np.int32)
+    places[numbers] = np.arange(len(numbers))
+    return Terms(len(texts), numbers, occurrences >> 32, places[found].astype(np.intp))
+
+
+def _distinct(values: Indexes) -> Indexes:
+    """`np.unique` is several times slower."""
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def _term(word: str) -> int:

@@ -75,6 +75,8 @@ class Health(Struct, frozen=True):
     misplaced: list[Misplaced]
     #: Openers that came before there was enough history to judge them.
     too_early: int
+    #: Openers in channels that the router had no room for.
+    beyond_limit: int
 
 
 class _Start(NamedTuple):
@@ -112,7 +114,7 @@ class ChannelSurvey:
     def __init__(self) -> None:
         self._channels: dict[str, _Channel] = defaultdict(_Channel)
         self._misplaced: list[tuple[float, int, Misplaced]] = []
-        self._too_early = 0
+        self._too_early = self._beyond_limit = 0
 
     def watch(self, results: Iterable[Analyzed]) -> Iterator[Analyzed]:
         for position, result in enumerate(results):
@@ -139,11 +141,12 @@ class ChannelSurvey:
             for name, channel in busiest
         ]
         misplaced = [entry for *_, entry in sorted(self._misplaced, reverse=True)]
-        return Health(channels, _overlaps(channels), misplaced, self._too_early)
+        return Health(channels, _overlaps(channels), misplaced, self._too_early, self._beyond_limit)
 
     def _note(self, position: int, result: Analyzed, route: Route, link: Link | None) -> None:
         message, scores = result.message, route.channel_scores
         if (name := message.channel or "") not in scores:
+            self._beyond_limit += route.left_alone == "too many channels"
             return
         # The router guesses openers from what was recorded. Inferred links can rule out more.
         is_opener = route.left_alone != "reply"

@@ -44,13 +44,16 @@ function misplacedItem({ message, suggest, score, own_score, reason }, pattern) 
 }
 
 function misplacedCard({ archive, conversations, pattern }) {
-  const { misplaced, too_early: tooEarly } = archive.health;
+  const { misplaced, too_early: tooEarly, beyond_limit: beyondLimit } = archive.health;
   const shown = new Set(conversations);
   const listed = misplaced
     .map((entry) => ({ ...entry, message: archive.messageAt.get(entry.position) }))
     .filter(({ message }) => shown.has(message?.conversation));
   const note = tooEarly
     ? ` ${counted(tooEarly, "opener")} came before there was enough history to judge by.`
+    : "";
+  const limit = beyondLimit
+    ? ` Only the first 256 channels to appear are known, which leaves out ${counted(beyondLimit, "opener")}.`
     : "";
   return card(
     "Likely misplaced",
@@ -59,7 +62,7 @@ function misplacedCard({ archive, conversations, pattern }) {
       "p.muted",
       {},
       "Each with the words and earlier messages that point elsewhere. These are guesses: ",
-      `about 1 in 100 rightly placed openers gets one too.${note}`,
+      `about 1 in 100 rightly placed openers gets one too.${note}${limit}`,
     ),
     listed.length
       ? longList("ol.items", listed, (each) => misplacedItem(each, pattern), 8)

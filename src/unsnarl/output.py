@@ -19,7 +19,7 @@ from unsnarl.formats.writers import (
     trees,
 )
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
-from unsnarl.formats.writers.tokens import stripped, without_tokens
+from unsnarl.formats.writers.tokens import safe_lines, stripped, without_tokens
 from unsnarl.text.sizes import UNLIMITED, Limits
 from unsnarl.types import Analyzed, Link, Receipt
 
@@ -80,14 +80,11 @@ def write(
     report, and `flush` sends each line to standard output as soon as it is ready.
     """
     check(path, per, limits)
-    results = without_tokens(results)
-    if str(path) == STANDARD_OUTPUT:
-        _print(_json_lines(results, per, limits), flush)
+    if str(path) == STANDARD_OUTPUT or (name := _format(Path(path))) == "JSON Lines":
+        write_lines(_json_lines(results, per, limits), path, flush)
         return
-    match name := _format(Path(path)):
-        case "JSON Lines":
-            with atomic_file(path) as file:
-                file.writelines(_json_lines(results, per, limits))
+    results = without_tokens(results)
+    match name:
         case "CSV" | "TSV":
             with atomic_text(path) as text:
                 delimited.write(results, text, "," if name == "CSV" else "\t")
@@ -162,7 +159,7 @@ def _format(path: Path) -> str:
 
 def _json_lines(results: Iterable[Analyzed], per: Per, limits: Limits) -> Iterable[bytes]:
     if per == "message":
-        return jsonl.lines(results)
+        return safe_lines(results)
     return (jsonl.to_json(document) + b"\n" for document in documents_of(results, limits))
 
 

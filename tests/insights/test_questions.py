@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unsnarl.insights import questions, select
+import unsnarl
+from unsnarl.insights import Ledger, questions, select
 
 QUESTION = "How do I rotate the webhook signing key?"
 
@@ -229,3 +230,15 @@ def test_a_question_spread_over_several_lines_is_given_whole(chat):
     chat.say("ada", "anyone?", to=first, minutes=30)
     (question,) = questions(chat)
     assert question.text.splitlines() == [message.text for message in chat[:3]]
+
+
+@pytest.mark.parametrize("in_memory", [1, 7, 40])
+def test_questions_that_wait_on_disk_end_as_those_in_memory_do(sample, in_memory, monkeypatch):
+    monkeypatch.setattr("unsnarl.insights.room._REMEMBERED", 3)
+    results = list(unsnarl.threads(sample))
+
+    def outcomes(ledger):
+        assert list(ledger.watch(results)) == results
+        return list(ledger.outcomes())
+
+    assert outcomes(Ledger(in_memory)) == outcomes(Ledger())

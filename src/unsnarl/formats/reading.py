@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any, cast
@@ -15,7 +15,8 @@ from unsnarl.formats.files import File, list_files, source_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
 from unsnarl.formats.readers.rows import RowReader
-from unsnarl.formats.spool import Spool, check_size
+from unsnarl.formats.sorting import Sorter, check_size
+from unsnarl.scratch import scratch_database
 from unsnarl.types import Message, Receipt
 
 _DEFAULTS = ReadOptions()
@@ -104,7 +105,8 @@ def _formats(known: Sequence[Format], wanted: str | None) -> Sequence[Format]:
 def _read(
     inputs: Sequence[str | Path], formats: Sequence[Format], reading: Reading
 ) -> Iterator[Message]:
-    with closing(Spool(reading)) as spool:
+    with scratch_database() as database:
+        sorter = Sorter(database, reading)
         for source in inputs:
             with ExitStack() as stack:
                 files, is_folder = list_files(source, reading.options.encoding, stack)
@@ -113,27 +115,27 @@ def _read(
                     chosen = detection.identify_all(name, files, formats, reading)
                 else:
                     chosen = [(files[0], detection.identify(files[0], formats, reading))]
-                _take(name, chosen, spool, reading)
+                _take(name, chosen, sorter, reading)
         for finish in reading.at_end:
             finish()
         _check_channels(reading)
-        reading.receipt.total = spool.count
-        yield from _select(spool, reading)
+        reading.receipt.total = sorter.count
+        yield from _select(sorter, reading)
     if not reading.receipt.messages:
         reading.note(_why_nothing(reading.receipt))
 
 
-def _take(name: str, files: list[tuple[File, Format]], spool: Spool, reading: Reading) -> None:
+def _take(name: str, files: list[tuple[File, Format]], sorter: Sorter, reading: Reading) -> None:
     receipt = reading.receipt
 
     def progress() -> tuple[int, int]:
-        return spool.count + sum(receipt.left_out.values()), sum(receipt.skipped.values())
+        return sorter.count + sum(receipt.left_out.values()), sum(receipt.skipped.values())
 
     receipt.sources[name] = ", ".join(dict.fromkeys(format.name for _, format in files))
     (sound, damaged), shown = progress(), len(receipt.skipped_at)
     for file, format in files:
         before = progress()
-        spool.add(file.name, format.read(file, reading), format)
+        sorter.add(file.name, format.read(file, reading), format)
         if (
             reading.options.format
             and progress() == before

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import msgspec
 
 from unsnarl.insights.ledger import Ledger, Reason, Status
-from unsnarl.insights.spool import spooled
+from unsnarl.insights.shelf import shelved
 from unsnarl.types import Analyzed, Receipt
 
 
@@ -38,20 +38,20 @@ def questions(
     An answer may come at any distance, so the input is read to its end first. It waits on disk.
     """
     ledger = Ledger()
-    with spooled(ledger.watch(results)) as spool:
+    with shelved(ledger.watch(results)) as shelf:
         if receipt:
-            receipt.notes += spool.horizon.remarks_on(since, until)
+            receipt.notes += shelf.horizon.remarks_on(since, until)
         for outcome in ledger.outcomes():
-            asked = spool.at(outcome.asked)
+            asked = shelf.at(outcome.asked)
             if not _is_within(asked.message.time, since, until):
                 continue
-            parts = (asked, *map(spool.at, outcome.rest))
+            parts = (asked, *map(shelf.at, outcome.rest))
             yield Question(
                 asked=asked,
                 text="\n".join(part.message.text for part in parts),
                 status=outcome.status,
                 reason=outcome.reason,
-                answer=None if outcome.answer is None else spool.at(outcome.answer),
+                answer=None if outcome.answer is None else shelf.at(outcome.answer),
                 wait=None if outcome.wait is None else timedelta(seconds=outcome.wait),
                 bumps=outcome.bumps,
             )

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from unsnarl.insights.horizon import Horizon, Outlasted
-from unsnarl.insights.spool import spooled
+from unsnarl.insights.shelf import Row, shelved
 from unsnarl.insights.titles import conversation_title
 from unsnarl.types import Analyzed, Link, Receipt
 
@@ -34,11 +34,14 @@ def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:
     A reply may come at any distance, so the input is read to its end first. It waits on disk:
     memory holds one conversation at a time.
     """
-    with spooled(results) as spool:
-        for rows in spool.by_conversation():
-            own = [row.result for row in rows]
-            title = conversation_title([result.message for result in own])
-            yield gathered(own, [row.position for row in rows], title)
+    with shelved(results) as shelf:
+        yield from map(conversation_of, shelf.by_conversation())
+
+
+def conversation_of(rows: list[Row]) -> Conversation:
+    results = [row.result for row in rows]
+    title = conversation_title([result.message for result in results])
+    return gathered(results, [row.position for row in rows], title)
 
 
 def select(
@@ -55,16 +58,16 @@ def select(
     if since is None and until is None:
         yield from results
         return
-    with spooled(results) as spool:
+    with shelved(results) as shelf:
         if receipt:
-            receipt.notes += spool.horizon.remarks_on(since, until)
+            receipt.notes += shelf.horizon.remarks_on(since, until)
         cut, ranks = Horizon(), Horizon()
-        for row in spool.touching(since, until):
+        for row in shelf.touching(since, until):
             cut.add(row.result.message)
-        for _, rank, result in spool.touching(since, until):
+        for _, rank, result in shelf.touching(since, until):
             channel, time = result.message.channel, result.message.time
             is_near_cut = not cut.outlasts(channel, ranks.add(result.message), time)
-            if is_near_cut and spool.horizon.outlasts(channel, rank, time):
+            if is_near_cut and shelf.horizon.outlasts(channel, rank, time):
                 yield Analyzed(result.message, (*result.annotations, Outlasted()))
             else:
                 yield result

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from unsnarl.insights.cases import Cases
 from unsnarl.insights.cues import DONE_REACTIONS
 from unsnarl.insights.horizon import Horizon, Outlasted
 from unsnarl.insights.remark import Remark
@@ -37,10 +38,12 @@ class Outcome(NamedTuple):
 class Ledger:
     """Pass results through `watch`, then read `outcomes`. It keeps no text."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_memory: int = 20_000) -> None:
+        """Questions that have been idle for `in_memory` messages wait on disk."""
+        self._in_memory = in_memory
         self._horizon = Horizon()
         self._rooms: dict[str | None, Room] = defaultdict(Room)
-        self._cases: list[tuple[str | None, Case]] = []
+        self._cases = Cases()
 
     def watch(self, results: Iterable[Analyzed]) -> Iterator[Analyzed]:
         for position, result in enumerate(results):
@@ -48,29 +51,32 @@ class Ledger:
             turn = Turn(position, self._horizon.add(message), message.time, message.person)
             if not message.system:
                 self._follow(result, turn)
+            if position > self._in_memory and position % self._in_memory == 0:
+                self._cases.park(self._rooms, position - self._in_memory)
             yield result
 
     def outcomes(self) -> Iterator[Outcome]:
         """In the order in which the questions were first asked."""
-        for channel, case in sorted(self._cases, key=lambda pair: pair[1].asked.position):
+        for case in self._cases:
             if case.id is None:
                 continue
             asked, answer = case.asked, case.answer
             wait = None
             if answer and answer.time and asked.time:
                 wait = max((answer.time - asked.time).total_seconds(), 0)
-            status, reason = self._verdict(channel, case)
+            status, reason = self._verdict(case)
             answered_at = answer.position if answer else None
             yield Outcome(asked.position, status, reason, answered_at, wait, case.bumps, case.rest)
 
-    def _verdict(self, channel: str | None, case: Case) -> tuple[Status, Reason | None]:
+    def _verdict(self, case: Case) -> tuple[Status, Reason | None]:
         if case.solved:
             return "solved", None
         if case.answer:
             return "answered", None
         if case.missing_replies > 0:
             return "unknown", "thread not exported"
-        if case.outlasted or self._horizon.outlasts(channel, case.asked.rank, case.asked.time):
+        asked = case.asked
+        if case.outlasted or self._horizon.outlasts(case.channel, asked.rank, asked.time):
             return "unanswered", None
         return "unknown", "too recent"
 
@@ -78,6 +84,8 @@ class Ledger:
         message, link = result.message, result.get(Link)
         room = self._rooms[message.channel]
         cases = room.cases.get(link.thread, [])
+        if not cases and (cases := self._cases.revive(message.channel, link.thread)):
+            room.cases[link.thread] = cases
         if message.root or message.reply_to:
             for awaiting in cases:
                 awaiting.missing_replies -= 1
@@ -98,14 +106,14 @@ class Ledger:
         else:
             _hear_reply(scene)
             if scene.is_monologue and thread.preamble is None and remark.has_subject:
-                thread.preamble = Case(asked=turn, latest=turn)
+                thread.preamble = Case(turn.position, message.channel, turn, turn)
                 _state(thread.preamble, result, scene)
         # A repeat that strayed into other people's talk is not answered by what they say next.
         if case and case not in cases and (scene.is_monologue or case.asked == turn):
             room.cases[link.thread] = [*cases, case][-_LATEST:]
         if case and case.id is None:
             _state(case, result, scene)
-        if remark.topic:
+        if turn.person not in thread.people and remark.topic:
             thread.people.add(turn.person)
         room.last_turn = speaker.last_spoke = turn
 
@@ -114,12 +122,12 @@ class Ledger:
         turn, case = scene.turn, scene.thread.preamble
         scene.thread.preamble = None
         if not (case and scene.is_monologue and turn.follows(case.asked, messages=30, minutes=15)):
-            case = Case(asked=turn, latest=turn)
+            case = Case(turn.position, scene.message.channel, turn, turn)
         else:
             case.rest = (*case.rest, turn.position)
         case.latest = turn
         case.topic = case.topic | scene.remark.topic
-        self._cases.append((scene.message.channel, case))
+        self._cases.add(case)
         scene.speaker.cases = [*scene.speaker.cases, case][-_LATEST:]
         scene.room.latest_cases = [*scene.room.latest_cases, case][-_LATEST:]
         return case

@@ -46,6 +46,11 @@ class Scene(NamedTuple):
     def is_recorded_reply(self) -> bool:
         return bool(self.message.reply_to or (self.message.root and not self.opens))
 
+    @property
+    def is_inside(self) -> bool:
+        """Whether its writer has a part in the conversation already, or chose to post in it."""
+        return self.turn.person in self.thread.people or self.is_recorded_reply
+
 
 def continued(scene: Scene) -> Case | None:
     """The speaker's own question that a message goes on about."""
@@ -89,15 +94,18 @@ def _returns_to(scene: Scene, case: Case) -> bool:
 def asks(scene: Scene) -> bool:
     """Whether a message puts a new question."""
     remark, turn = scene.remark, scene.turn
+    is_monologue = scene.is_monologue
+    if not is_monologue and _only_replies(scene):
+        return False
     if not remark.may_ask or _talks_back(scene):
         return False
     in_exchange = turn.follows(scene.speaker.last_exchange, messages=6, minutes=5)
-    if scene.is_monologue:
+    if is_monologue:
         may_be_reply = in_exchange or (
             scene.link.thread_score < _DOUBTFUL and bool(_waiting_nearby(scene))
         )
         return remark.is_request or not (may_be_reply and remark.is_about_reader)
-    if scene.message.reply_to or remark.is_addressed or not remark.has_subject or not remark.helps:
+    if not remark.has_subject or not remark.helps:
         return False
     if any(remark.repeats(case.topic) for case in scene.cases):
         return False
@@ -105,11 +113,18 @@ def asks(scene: Scene) -> bool:
     if remark.is_request and not remark.is_about_reader:
         is_awaited = bool(scene.cases) and scene.cases[-1].answer is None
         return is_doubtful or remark.is_to_the_room or not (in_exchange or is_awaited)
-    if turn.person in scene.thread.people or scene.is_recorded_reply:
+    if scene.is_inside:
         return False
     is_fresh = len(remark.topic) > 2 and not any(remark.topic & case.topic for case in scene.cases)
     is_own = remark.is_about_writer or (is_fresh and not remark.is_about_reader)
     return remark.greets or (is_doubtful and remark.is_question and is_own)
+
+
+def _only_replies(scene: Scene) -> bool:
+    """In other people's talk, most messages can be passed over without weighing their wording."""
+    if scene.message.reply_to or scene.remark.is_addressed:
+        return True
+    return scene.is_inside and not scene.remark.is_request
 
 
 def _talks_back(scene: Scene) -> bool:

@@ -1,5 +1,6 @@
 """What is remembered of a channel while its questions are followed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, TypeVar
@@ -33,6 +34,9 @@ class Turn(NamedTuple):
 class Case:
     """One question, with all its repeats, while the chat goes on."""
 
+    #: The position of the message that began it.
+    number: int
+    channel: str | None
     asked: Turn
     #: The asker's latest message about it.
     latest: Turn
@@ -71,7 +75,7 @@ class Room:
     def __init__(self) -> None:
         #: Each form of a name, to the person who last went by it.
         self.names: dict[str, Person] = {}
-        #: Never forgotten, since an answer may come at any distance.
+        #: By conversation. An answer may come at any distance, so the old ones wait on disk.
         self.cases: dict[str, list[Case]] = {}
         self.latest_cases: list[Case] = []
         self.last_turn: Turn | None = None
@@ -89,6 +93,13 @@ class Room:
             self.names.pop(form, None)
             _recall(self.names, form, person)
         return person
+
+    def remembered(self) -> Iterator[Case]:
+        """Every question that a later message could still reach from here."""
+        people = *self._people.values(), *self.names.values()
+        yield from self.latest_cases
+        for cases in (*self.cases.values(), *(person.cases for person in people)):
+            yield from cases
 
     def thread(self, key: str, opener: str | None) -> Thread:
         return _recall(self._threads, key, Thread(opener))

@@ -1,12 +1,15 @@
 """What the stances in a conversation add up to. It counts replies, and never ranks people."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from unsnarl.insights.grouping import Conversation, conversations
-from unsnarl.insights.ledger import Ledger
+from unsnarl.insights.grouping import Conversation, conversation_of
+from unsnarl.insights.ledger import Ledger, Outcome
 from unsnarl.insights.remark import Remark
+from unsnarl.insights.shelf import shelved
 from unsnarl.text.language import could_be
 from unsnarl.text.tokens import tokenize
 from unsnarl.types import Analyzed, Link, Stance
@@ -35,16 +38,24 @@ class Argument(NamedTuple):
     confirmations: list[Confirmation]
 
 
-def arguments(results: Iterable[Analyzed], ledger: Ledger | None = None) -> Iterator[Argument]:
-    """Each conversation with the replies that take a side, and its confirmed answers.
+class Asked:
+    """The places of a stream's questions, at eight bytes each."""
 
-    Pass a new `ledger` to read the outcomes of the questions from it afterwards.
-    """
-    ledger, asked = ledger or Ledger(), None
-    for conversation in conversations(ledger.watch(results)):
-        # The input has been read to its end before the first conversation comes.
-        asked = {outcome.asked for outcome in ledger.outcomes()} if asked is None else asked
-        yield argument_in(conversation, asked)
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        self._places = array("q", (outcome.asked for outcome in outcomes))
+
+    def __contains__(self, position: Any) -> bool:
+        at = bisect_left(self._places, position)
+        return at < len(self._places) and self._places[at] == position
+
+
+def arguments(results: Iterable[Analyzed]) -> Iterator[Argument]:
+    """Each conversation with the replies that take a side, and its confirmed answers."""
+    ledger = Ledger()
+    with shelved(ledger.watch(results)) as shelf:
+        asked = Asked(ledger.outcomes())
+        for rows in shelf.by_conversation():
+            yield argument_in(conversation_of(rows), asked)
 
 
 def _sides(replies: Sequence[Analyzed]) -> list[str | None]:

@@ -1,14 +1,13 @@
 """Replacing who said it, and who was spoken of, before anything else sees the messages."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
-from unsnarl.formats.writers.scratch import Spool
 from unsnarl.pseudonyms.census import Census
 from unsnarl.pseudonyms.key import Key, load_key
 from unsnarl.pseudonyms.masks import Masks
 from unsnarl.pseudonyms.receipts import mask_receipt
+from unsnarl.scratch import spooled
 from unsnarl.types import Message, Receipt
 
 __all__ = ["Census", "pseudonymize"]
@@ -43,7 +42,7 @@ def pseudonymize(
 def _masked(
     messages: Iterable[Message], key: Key, origin: str, receipt: Receipt, census: Census
 ) -> Iterator[Message]:
-    with closing(Spool(census.watch(messages))) as spool:
+    with spooled(census.watch(messages)) as spool:
         masks = Masks(census.roster(receipt.sources), key, census.is_direct)
         mask_receipt(receipt, masks.text)
         receipt.notes.append(f"Pseudonymized with {origin}.")

@@ -1,22 +1,24 @@
 """The data that a report carries, and what it leaves out when there is too much."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from importlib.metadata import version
 from itertools import count
-from math import inf
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from unsnarl.insights import Argument, Ledger, arguments
+from unsnarl.insights import Argument, Ledger
 from unsnarl.insights.channels import ChannelSurvey
+from unsnarl.insights.grouping import conversation_of
 from unsnarl.insights.ledger import Outcome
+from unsnarl.insights.shelf import Shelf, shelved
+from unsnarl.insights.sides import Asked, argument_in
 from unsnarl.insights.titles import topic_titles
-from unsnarl.types import Analyzed, Link, Normalized, Receipt, Stance
+from unsnarl.types import Analyzed, Link, Normalized, Receipt, Route, Stance
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -42,65 +44,55 @@ class _Row(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """A conversation in the page's terms. Entries sort from the oldest to the latest."""
+    """A conversation in the page's terms."""
 
-    last_active: tuple[float, int]
     channel: str | None
     title: str
     rows: list[_Row]
     characters: int
 
 
-class _Latest:
-    """Keeps the latest conversations that fit the limits, and counts the rest."""
-
-    def __init__(self, max_messages: int) -> None:
-        self.entries: list[_Entry] = []
-        self.messages = 0
-        self.dropped = 0
-        self.dropped_until = (-inf, -1)
-        self._characters = 0
-        self._max_messages = max_messages
-
-    def add(self, entry: _Entry) -> None:
-        heapq.heappush(self.entries, entry)
-        self.messages += len(entry.rows)
-        self._characters += entry.characters
-        while self.entries and (
-            self.messages > self._max_messages
-            or self._characters > MAX_CHARACTERS
-            # An older conversation might fit in the room that is left, but would hide the gap.
-            or self.entries[0].last_active < self.dropped_until
-        ):
-            oldest = heapq.heappop(self.entries)
-            self.messages -= len(oldest.rows)
-            self._characters -= oldest.characters
-            self.dropped += 1
-            self.dropped_until = max(self.dropped_until, oldest.last_active)
-
-
 def contents(
     results: Iterable[Analyzed], receipt: Receipt | None, max_messages: int
 ) -> dict[str, Any]:
     """Everything that the page shows, ready for JSON. `scripts/archive.js` reads it."""
-    latest, ledger, total = _Latest(max_messages), Ledger(), 0
-    survey = ChannelSurvey()
-    for argument in arguments(survey.watch(results), ledger):
-        total += len(argument.conversation.messages)
-        latest.add(_entry(argument, max_messages))
-    entries = sorted(latest.entries, key=lambda entry: entry.rows[0].position)
-    until = latest.dropped_until[0]
+    ledger, survey = Ledger(), ChannelSurvey()
+    with shelved(map(_without_route, ledger.watch(survey.watch(results)))) as shelf:
+        messages, conversations = shelf.sizes()
+        entries, until = _latest(shelf, Asked(ledger.outcomes()), max_messages)
+    entries.sort(key=lambda entry: entry.rows[0].position)
     return _tables(entries, ledger.outcomes()) | {
         "health": to_builtins(survey.health()),
         "leftOut": {
-            "messages": total - latest.messages,
-            "conversations": latest.dropped,
-            "until": until if until > -inf else None,
+            "messages": messages - sum(len(entry.rows) for entry in entries),
+            "conversations": conversations - len(entries),
+            "until": until and until.timestamp(),
         },
         "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
         "receipt": _account(receipt) if receipt else None,
         "version": version("unsnarl"),
     }
+
+
+def _without_route(result: Analyzed) -> Analyzed:
+    """The survey has seen it, and a score for every channel is most of a result's bulk."""
+    kept = tuple([each for each in result.annotations if not isinstance(each, Route)])
+    return Analyzed(result.message, kept)
+
+
+def _latest(shelf: Shelf, asked: Asked, max_messages: int) -> tuple[list[_Entry], datetime | None]:
+    """The latest conversations that fit, and when the first to be left out was last active."""
+    entries: list[_Entry] = []
+    messages = characters = 0
+    for rows in shelf.by_conversation(latest_first=True):
+        conversation = conversation_of(rows)
+        entry = _entry(argument_in(conversation, asked), max_messages)
+        messages, characters = messages + len(entry.rows), characters + entry.characters
+        # An older conversation might fit in the room that is left, but would hide the gap.
+        if messages > max_messages or characters > MAX_CHARACTERS:
+            return entries, conversation.end
+        entries.append(entry)
+    return entries, None
 
 
 def excerpt(parts: Iterable[Argument], outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -158,9 +150,7 @@ def _entry(argument: Argument, max_messages: int) -> _Entry:
             break
         rows.append(row)
         characters += size
-    end = conversation.end.timestamp() if conversation.end else -inf
-    last_active = (end, conversation.positions[-1])
-    return _Entry(last_active, conversation.channel, conversation.title, rows, characters)
+    return _Entry(conversation.channel, conversation.title, rows, characters)
 
 
 def _normalized(result: Analyzed) -> str | None:

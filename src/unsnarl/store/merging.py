@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, func, select
 
 from unsnarl.formats import Change
 from unsnarl.formats.ids import digest
-from unsnarl.formats.spool import changed, edit_time
+from unsnarl.formats.sorting import changed, edit_time
 from unsnarl.store import backlog, removal, rows, settings
 from unsnarl.store.removal import bars
 from unsnarl.store.schema import Stage, barred, channels, messages, people

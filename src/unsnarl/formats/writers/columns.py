@@ -1,20 +1,23 @@
 """Results as a flat table, for CSV and Parquet: a column for each field that any result has."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice, starmap
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, inspect
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from unsnarl.formats.writers.jsonl import to_json
-from unsnarl.formats.writers.scratch import Spool
+from unsnarl.scratch import spooled
 from unsnarl.types import Analyzed, Message
 
 #: What a column holds. `json` is any nested value, written as JSON text.
 Kind = Literal["text", "integer", "number", "boolean", "time", "texts", "json"]
-Row = dict[str, Any]
 
+_C = TypeVar("_C")
+_BATCH = 2000
 _KINDS: dict[type[inspect.Type], Kind] = {
     inspect.StrType: "text",
     inspect.IntType: "integer",
@@ -25,33 +28,54 @@ _KINDS: dict[type[inspect.Type], Kind] = {
 
 
 @contextmanager
-def table(results: Iterable[Analyzed]) -> Iterator[tuple[dict[str, Kind], Iterable[Row]]]:
-    """The columns and the rows. A row lacks the columns of annotations that it does not carry.
+def table(
+    results: Iterable[Analyzed], column: Callable[[Kind, Sequence[Any]], _C]
+) -> Iterator[tuple[dict[str, Kind], Iterator[list[_C]]]]:
+    """The names and kinds of the columns, and batches of rows, each as a list of columns.
 
-    The last result may be the first to carry some annotation, so rows wait on disk until then.
+    `column` builds one from its values, of which an absent one is None. The last result may be
+    the first to carry some annotation, so batches wait on disk until then.
     """
-    structs: dict[type[Struct], None] = {Message: None}
+    kinds = dict(_kinds(Message))
 
-    def rows() -> Iterator[Row]:
-        for result in results:
-            row = asdict(result.message)
-            for annotation in result.annotations:
-                structs[type(annotation)] = None
-                row.update(asdict(annotation))
-            yield row
+    def batches() -> Iterator[tuple[int, dict[str, _C]]]:
+        stream = iter(results)
+        while group := list(islice(stream, _BATCH)):
+            built = {}
+            for struct, rows in _by_type(group).items():
+                kinds.update(own := _kinds(struct))
+                for name, values in zip(own, zip(*rows, strict=True), strict=True):
+                    built[name] = column(own[name], values)
+            yield len(group), built
 
-    with closing(Spool(rows())) as spool:
-        yield {name: kind for struct in structs for name, kind in _columns(struct)}, spool
+    def filled(size: int, built: dict[str, _C]) -> list[_C]:
+        absent = [None] * size
+        return [built[name] if name in built else column(kinds[name], absent) for name in kinds]
+
+    with spooled(batches(), 1) as spool:
+        yield kinds, starmap(filled, spool)
 
 
 def json_cell(value: Any) -> str:
-    return to_json(value).decode()
+    return "{}" if isinstance(value, dict) and not value else to_json(value).decode()
 
 
-def _columns(struct: type[Struct]) -> Iterator[tuple[str, Kind]]:
+def _by_type(results: Sequence[Analyzed]) -> dict[type[Struct], list[tuple[Any, ...]]]:
+    """The fields of each type of part, in a row for every result."""
+    rows: dict[type[Struct], list[tuple[Any, ...]]] = {}
+    for at, result in enumerate(results):
+        for part in (result.message, *result.annotations):
+            if (struct := type(part)) not in rows:
+                rows[struct] = [(None,) * len(struct.__struct_fields__)] * len(results)
+            rows[struct][at] = astuple(part)
+    return rows
+
+
+@cache
+def _kinds(struct: type[Struct]) -> dict[str, Kind]:
     described = inspect.type_info(struct)
     assert isinstance(described, inspect.StructType)
-    return ((field.name, _kind(field.type)) for field in described.fields)
+    return {field.name: _kind(field.type) for field in described.fields}
 
 
 def _kind(declared: inspect.Type) -> Kind:

@@ -12,8 +12,8 @@ from unsnarl.errors import OutputError
 from unsnarl.formats import convokit_layout as layout
 from unsnarl.formats.writers.atomic import check_folder
 from unsnarl.formats.writers.jsonl import to_ascii_json, to_plain
-from unsnarl.formats.writers.scratch import DiskDict, scratch_database
 from unsnarl.formats.writers.trees import Place, placed
+from unsnarl.scratch import DiskDict, scratch_database
 from unsnarl.types import Analyzed, Message
 
 _NO_SPEAKER = "[unknown]"
@@ -25,6 +25,7 @@ _CORPUS_FILES = {
     layout.INDEX,
 }
 _FILE_MANAGER_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_PLAIN = {str, int, float, bool, list, dict}
 
 #: Each key of some metadata, with the types of its values as ConvoKit spells them.
 _Index = dict[str, list[str]]
@@ -150,7 +151,7 @@ def _roster(path: Path, database: sqlite3.Connection) -> Iterator[_Roster]:
 def _add_to_index(index: _Index, meta: dict[str, Any]) -> _Index:
     for key, value in meta.items():
         types = index.setdefault(key, [])
-        plain = to_plain(value)
+        plain = value if type(value) in _PLAIN else to_plain(value)
         name = str(list if isinstance(plain, tuple) else type(plain))
         if value is not None and name not in types:
             types.append(name)

@@ -1,7 +1,7 @@
 """CSV and TSV that a spreadsheet opens as it should, and in which no cell runs as a formula."""
 
 import csv
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TextIO
 
 import msgspec
@@ -27,14 +27,16 @@ _CELLS: dict[Kind, Callable[[Any], str]] = {
 }
 
 
+def _column(kind: Kind, values: Sequence[Any]) -> list[str]:
+    cell = _CELLS[kind]
+    return ["" if value is None else cell(value) for value in values]
+
+
 def write(results: Iterable[Analyzed], file: TextIO, delimiter: str) -> None:
-    with table(results) as (columns, rows):
+    with table(results, _column) as (columns, batches):
         # Without a byte order mark, Excel reads UTF-8 as the local code page.
         file.write("\ufeff")
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(columns)
-        cells = [(name, _CELLS[kind]) for name, kind in columns.items()]
-        writer.writerows(
-            ["" if (value := row.get(name)) is None else cell(value) for name, cell in cells]
-            for row in rows
-        )
+        for batch in batches:
+            writer.writerows(zip(*batch, strict=True))

@@ -1,7 +1,6 @@
 """JSON Lines: one message a line, with the fields of its annotations beside its own."""
 
 import json
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -22,13 +21,9 @@ _LINE_BREAKS = [(char.encode(), b"\\u%04x" % ord(char)) for char in "\x85\u2028\
 def to_json(value: Any) -> bytes:
     """Valid JSON on one line, in UTF-8."""
     try:
-        encoded = _encode(value)
+        return _one_line(_encode(value))
     except UnicodeEncodeError:
         return to_ascii_json(value).encode()
-    if not encoded.isascii():
-        for raw, escaped in _LINE_BREAKS:
-            encoded = encoded.replace(raw, escaped)
-    return encoded
 
 
 def to_plain(value: Any) -> Any:
@@ -45,11 +40,18 @@ def to_ascii_json(value: Any) -> str:
         return to_ascii_json(json.loads(json.dumps(plain), parse_constant=lambda _: None))
 
 
-def lines(results: Iterable[Analyzed]) -> Iterator[bytes]:
-    """Each result as a line, without building a dictionary for it."""
-    for result in results:
-        line = to_json(result.message)
-        for annotation in result.annotations:
-            if fields := to_json(annotation)[1:-1]:
-                line = b"%b,%b}" % (line[:-1], fields)
-        yield line + b"\n"
+def line(result: Analyzed) -> bytes:
+    """The fields of a message and of its annotations, without building a dictionary for them."""
+    parts = result.message, *result.annotations
+    try:
+        fields = [_encode(part)[1:-1] for part in parts]
+    except UnicodeEncodeError:
+        fields = [to_json(part)[1:-1] for part in parts]
+    return _one_line(b"{%b}\n" % b",".join(filter(None, fields)))
+
+
+def _one_line(encoded: bytes) -> bytes:
+    if not encoded.isascii():
+        for raw, escaped in _LINE_BREAKS:
+            encoded = encoded.replace(raw, escaped)
+    return encoded

@@ -1,20 +1,15 @@
 """Parquet, with a typed column for each field."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
 from unsnarl.errors import needs_extra
 from unsnarl.formats.writers.columns import Kind, json_cell, table
-from unsnarl.formats.writers.strings import well_formed
+from unsnarl.formats.writers.strings import map_strings, well_formed
 from unsnarl.types import Analyzed
 
-_ROW_GROUP = 20_000
-_CELLS: dict[Kind, Callable[[Any], Any]] = {
-    "text": well_formed,
-    "texts": lambda texts: list(map(well_formed, texts)),
-    "json": json_cell,
-}
+_BATCHES_A_ROW_GROUP = 10
 
 
 def load_arrow() -> Any:
@@ -35,18 +30,18 @@ def write(results: Iterable[Analyzed], file: BinaryIO) -> None:
         "texts": arrow.list_(arrow.string()),
         "json": arrow.string(),
     }
-    with table(results) as (columns, rows):
+
+    def column(kind: Kind, values: Sequence[Any]) -> Any:
+        if kind == "json":
+            values = [None if value is None else json_cell(value) for value in values]
+        try:
+            return arrow.array(values, types[kind])
+        except UnicodeEncodeError:
+            return arrow.array(map_strings(values, well_formed), types[kind])
+
+    with table(results, column) as (columns, batches):
         schema = arrow.schema({name: types[kind] for name, kind in columns.items()})
-        stream = iter(rows)
+        tables = (arrow.table(batch, schema=schema) for batch in batches)
         with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-            while group := list(islice(stream, _ROW_GROUP)):
-                cells = [
-                    _cells((row.get(name) for row in group), columns[name]) for name in columns
-                ]
-                writer.write_table(arrow.table(cells, schema=schema))
-
-
-def _cells(values: Iterable[Any], kind: Kind) -> list[Any]:
-    if cell := _CELLS.get(kind):
-        return [None if value is None else cell(value) for value in values]
-    return list(values)
+            while group := list(islice(tables, _BATCHES_A_ROW_GROUP)):
+                writer.write_table(arrow.concat_tables(group))

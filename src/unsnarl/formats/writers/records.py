@@ -2,12 +2,11 @@
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from typing import Any, TextIO
 
 from unsnarl.formats.cells import guard
 from unsnarl.formats.writers.columns import json_cell
-from unsnarl.formats.writers.scratch import Spool
+from unsnarl.scratch import spooled
 
 
 def write(
@@ -20,7 +19,7 @@ def write(
         columns.update(dict.fromkeys(record))
         return {name: _cell(value) for name, value in record.items() if value is not None}
 
-    with closing(Spool(map(row, records))) as rows:
+    with spooled(map(row, records)) as rows:
         file.write("\ufeff")
         writer = csv.DictWriter(file, list(columns), delimiter=delimiter)
         writer.writerow({name: guard(name) for name in columns})

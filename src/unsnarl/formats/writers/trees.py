@@ -6,10 +6,9 @@ the message itself, a thread may be only a label, and two channels may use the s
 
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
-from contextlib import closing
 from typing import NamedTuple
 
-from unsnarl.formats.writers.scratch import DiskDict, Spool, scratch_database
+from unsnarl.scratch import DiskDict, scratch_database, spooled
 from unsnarl.types import Analyzed, Link
 
 
@@ -33,7 +32,7 @@ def placed(results: Iterable[Analyzed]) -> Iterator[tuple[Analyzed, Place]]:
     """Each result with its place: by its `Link` if it has one, or else by what was recorded."""
     with scratch_database() as database:
         forest = _Forest(database)
-        with closing(Spool((result, forest.add(result)) for result in results)) as spool:
+        with spooled((result, forest.add(result)) for result in results) as spool:
             for result, node in spool:
                 yield result, forest.place(node)
 

@@ -18,9 +18,6 @@ from unsnarl.formats.times import edit_mark
 from unsnarl.types import Message
 
 _SCHEMA = """
-    PRAGMA page_size = 16384;
-    PRAGMA journal_mode = OFF;
-    PRAGMA cache_size = -48000;
     CREATE TABLE bodies (body BLOB);
     CREATE TABLE messages (id TEXT, place REAL, local_id INTEGER);
     CREATE TABLE changes (id TEXT, source TEXT, deletes INTEGER, body BLOB);
@@ -31,18 +28,14 @@ _decode = msgspec.json.Decoder(Message).decode
 _decode_change = msgspec.json.Decoder(Change).decode
 
 
-class Spool:
+class Sorter:
     """Takes every record of a run, then gives its messages in order."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, database: sqlite3.Connection, reading: Reading) -> None:
         self._reading = reading
-        # With no name, SQLite keeps it in memory while it is small, and removes it afterwards.
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = database
         self._db.executescript(_SCHEMA)
         self.count = 0
-
-    def close(self) -> None:
-        self._db.close()
 
     def add(self, name: str, records: Iterable[Record], format: Format) -> None:
         """Take the records of one file."""
@@ -50,7 +43,7 @@ class Spool:
         bodies: list[tuple[bytes]] = []
         size, local_id = 0, int(format.local_ids)
         messages = self._set_changes_aside(name, records)
-        with _explained():
+        with _valid_names():
             for place, message in (_in_log_order if format.keeps_order else _by_time)(messages):
                 body = _encode(message)
                 keys.append((message.id, place, local_id))
@@ -62,7 +55,7 @@ class Spool:
 
     def __iter__(self) -> Iterator[Message]:
         names = self._reading.names
-        with _explained():
+        with _valid_names():
             self._db.execute("CREATE INDEX by_id ON messages (id)")
             self._drop_repeats()
             self._apply_changes()
@@ -230,15 +223,10 @@ def changed(message: Message, changes: list[Change]) -> Message:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _valid_names() -> Iterator[None]:
     try:
         yield
     except UnicodeEncodeError as error:
         raise InputError(
             f"The name {error.object!r} is not valid text. Rename that file or folder."
-        ) from None
-    except sqlite3.OperationalError as error:
-        raise InputError(
-            f"Cannot sort the input in the temporary folder: {error}. "
-            "Free some space there, or set TMPDIR (TMP on Windows) to a folder that has more."
         ) from None

@@ -37,6 +37,7 @@ def pytest_sessionfinish(session):
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("UNSNARL_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("UNSNARL_CONFIG", os.devnull)
     monkeypatch.setenv("UNSNARL_DB", str(tmp_path / "data" / "store.sqlite"))
 
 

@@ -212,3 +212,24 @@ class Receipt(msgspec.Struct):
     notes: list[str] = []
     #: Task to the model used for it, with the options that change its results.
     models: dict[str, str] = {}
+
+    def lines(self) -> list[tuple[str, str]]:
+        """The account as a person reads it: each line with its heading."""
+        counts = {
+            "message": self.messages,
+            "system row": self.system,
+            "repeat": self.repeats,
+            "skipped row": sum(self.skipped.values()),
+        }
+        found = ", ".join(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items())
+        sections = {
+            "Read": [f"{source} as {kind}" for source, kind in self.sources.items()],
+            "Found": [found] if any(counts.values()) else [],
+            "Left out": [f"{count:,}: {reason}" for reason, count in self.left_out.items()],
+            "Skipped": [f"{count:,}: {reason}" for reason, count in self.skipped.items()],
+            "  at": self.skipped_at,
+            "Guessed": self.guesses,
+            "Note": self.notes,
+            "Model": [f"{task}: {model}" for task, model in self.models.items()],
+        }
+        return [(heading, line) for heading, lines in sections.items() for line in lines]

@@ -41,6 +41,16 @@ class AnalysisOptions(Options, total=False):
     constrained: bool
     #: Above 1, long conversations are cut into more topics; below it, into fewer.
     granularity: float | str | None
+    #: Give the stance as `unsure` when its best score is below this.
+    threshold: float | None
+    #: Chat that routing learns from first. It all counts as past, and no filter applies to it.
+    history: Chat | tables.Table | None
+    #: Learn from the input too, each message after it is scored. With no history, it always does.
+    learn: bool
+    #: The share of rightly placed openers that may get a suggestion. By default, 0.01.
+    budget: float | None
+    #: What each channel is for: a dictionary, or a YAML or JSON file.
+    descriptions: PathLike | Mapping[str, Any] | None
     #: Filled in with the account of the run.
     receipt: Receipt | None
 
@@ -61,6 +71,10 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     """
     receipt: Receipt = options.pop("receipt", None) or Receipt()
     reading = cast(Options, {k: options.pop(k) for k in Options.__annotations__ if k in options})
+    if any(options.get(name) is not None for name in ("history", "descriptions", "budget")):
+        from unsnarl.api.history import take_history
+
+        chat, reading = take_history(chat, reading, options, receipt)
     plan = Plan(tasks, **options)
     receipt.models.update(plan.describe())
     if tables.is_table(chat):

@@ -10,13 +10,13 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
-from unsnarl import formats, registry
 from unsnarl.analyses.segments.labeller import Cutting, Granularity
 from unsnarl.analyses.segments.passage import Sentence, Unit
 from unsnarl.analyses.segments.prose import stretches
 from unsnarl.analyses.segments.topics import TopicFinder
 from unsnarl.api import tables
-from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
+from unsnarl.api.plain import text_lines
+from unsnarl.api.reading import Chat, Options, PathLike, read
 from unsnarl.errors import UsageError
 from unsnarl.formats import plain
 from unsnarl.insights.titles import passage_title
@@ -26,7 +26,7 @@ from unsnarl.types import Analyzed, Chapter, Message, Receipt, Segment
 
 _Table = TypeVar("_Table", bound=tables.Table)
 _MARKDOWN = (".md", ".markdown")
-_FOR_TEXT = ("format", "encoding")
+_SHOWN = ("unit", "granularity", "threshold", "max_size", "min_size", "size_unit")
 
 
 class SegmentOptions(TypedDict, total=False):
@@ -68,6 +68,9 @@ class Segmenter:
         )
         self._talk = replace(self._prose, unit=options.get("unit") or "topic")
         self._language = options.get("lang")
+        self._flags = [
+            f"--{k.replace('_', '-')} {v}" for k, v in options.items() if v and k in _SHOWN
+        ]
         self._plan = Plan(
             ["segments"],
             model=options.get("model"),
@@ -81,7 +84,8 @@ class Segmenter:
         self._labeller = cast(TopicFinder, method.start(setup)).labeller
 
     def describe(self) -> dict[str, str]:
-        return self._plan.describe()
+        """The model and its options, for a receipt."""
+        return {"segments": " ".join([self._plan.describe()["segments"], *self._flags])}
 
     def segments(self, text: str) -> Iterator[Segment]:
         """Stretches of a text that rejoin to it exactly. A blank text has none."""
@@ -137,15 +141,9 @@ def read_text(path: PathLike, options: Options, receipt: Receipt | None = None) 
     """A file of plain text or Markdown, with its line ends as they are. None for an export."""
     if Path(path).suffix.lower() in _MARKDOWN and not options.get("format"):
         options = options | {"format": plain.NAME}
-    reading = formats.Reading(read_options(options), receipt)
     with ExitStack() as stack:
-        known = [*registry.formats(), *formats.BUILT_IN]
-        if (batches := plain.open_lines(os.fspath(path), known, reading, stack)) is None:
-            return None
-        for name, value in options.items():
-            if value and name not in _FOR_TEXT:
-                raise UsageError(f"{path} is plain text, and {name} applies only to messages.")
-        return "".join(line for batch in batches for line in batch)
+        lines = text_lines([os.fspath(path)], options, receipt, stack)
+        return None if lines is None else "".join(line for batch in lines for line in batch)
 
 
 @overload

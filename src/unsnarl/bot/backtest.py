@@ -2,31 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from unsnarl.analyses.routing.descriptions import read_descriptions
 from unsnarl.analyses.routing.settings import Channel
-from unsnarl.api.reading import Chat, Options, read, read_masked
-from unsnarl.api.routing import as_messages, from_messages
 from unsnarl.bot.policy import Advice, Limits, Policy, Told
 from unsnarl.store.rows import batches
-from unsnarl.types import Message, Receipt
+from unsnarl.types import Message
 
 _ROUTES_SHOWN = 10
-
-
-def sources(
-    chat: Chat, history: Chat | None, about: Path | None, receipt: Receipt, options: Options
-) -> tuple[dict[str, Channel], Iterator[Message], Iterator[Message]]:
-    """The channels' descriptions, the history and the input. Filters apply to the input alone."""
-    channels = read_descriptions(about)
-    whole = options | {"channels": (), "since": None, "until": None}
-    if not options.get("pseudonymize"):
-        return channels, read(history or [], **whole), read(chat, receipt=receipt, **options)
-    parts = [(as_messages(channels), Options(), None), (history or [], whole, None)]
-    notes, earlier, later = read_masked([*parts, (chat, options, receipt)], options["key"], receipt)
-    return from_messages(notes, channels), earlier, later
 
 
 class Backtest:

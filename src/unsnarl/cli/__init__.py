@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from unsnarl.cli import process
+from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
 
@@ -13,23 +14,26 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 1 on an error that the user can fix, and 2 on wrong usage."""
     # Batches make many short-lived objects and few cycles, so frequent collections find nothing.
     gc.set_threshold(50_000)
-    sys.exit(process.run_to_end(lambda: _run(arguments)))
+    words = process.arguments() if arguments is None else arguments
+    sys.exit(process.run_to_end(lambda: _run(words)))
 
 
-def _run(arguments: Sequence[str] | None) -> int:
+def _run(words: Sequence[str]) -> int:
     # Imported here, so that Ctrl-C is quiet from the first moment.
-    from cyclopts import CycloptsError
-
-    from unsnarl.cli.app import app
-    from unsnarl.cli.display import say
+    from unsnarl.cli.parsing import parse
 
     try:
-        command, given, _ = app.parse_args(arguments, exit_on_error=False)
+        command, given = parse(words)
         process.limit_threads(given.arguments.get("workers"))
         command(*given.args, **given.kwargs)
-    except CycloptsError:
-        return 2
     except UnsnarlError as error:
         say(f"Error: {error}")
         return 2 if isinstance(error, UsageError) else 1
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Whatever has no advice of its own, such as a full disk under a temporary file.
+        where = f"{error.filename}: " if error.filename else ""
+        say(f"Error: {where}{error.strerror or error}. Put that right, and run this again.")
+        return 1
     return 0

@@ -2,37 +2,49 @@
 
 import json
 import os
+from collections import deque
 from dataclasses import dataclass, field
 from datetime import timedelta
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import App, Group, Parameter, validators
+from cyclopts import App, Group, Parameter
+from cyclopts.validators import Number
 
-from unsnarl.cli import chat
-from unsnarl.cli.archive import Db
-from unsnarl.cli.display import say, show_receipt, with_progress
-from unsnarl.cli.options import Inputs, Privacy, Reading
+from unsnarl.cli.display import counting, note, progress, show_receipt
+from unsnarl.cli.options import (
+    RUNNING,
+    Db,
+    Descriptions,
+    History,
+    Inputs,
+    Privacy,
+    Reading,
+    keywords,
+    option,
+    output_of,
+)
+from unsnarl.cli.runs import check_paths
 from unsnarl.errors import UsageError, needs_extra
 
 if TYPE_CHECKING:
     from unsnarl.bot.events import Platform
     from unsnarl.bot.policy import Limits
 
-bot = App(name="bot", help="Point misplaced and repeated questions the right way, quietly.")
+bot = App(name="bot", group_commands="Commands")
 
-_DAYS = Parameter(validator=validators.Number(gte=1, lte=36_500), show_default=True)
-_HOURS = Parameter(validator=validators.Number(gte=0, lte=8760), show_default=True)
-Port = Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=65_535))]
+_PORTS = Number(gte=1, lte=65_535)
 
 
-@Parameter(name="*", group=Group("Restraint"))
+@Parameter(name="*", group=Group.create_ordered("Restraint"), show_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Restraint:
-    cool_down: Annotated[float, _HOURS] = 24
-    """Hours between two nudges to one person."""
-    channel_cap: Annotated[int, Parameter(show_default=True)] = 3
-    """The most nudges in one channel in 24 hours."""
+    cool_down: Annotated[
+        float,
+        option(
+            "HOURS", "The time between two nudges to one person.", validator=Number(gte=0, lte=8760)
+        ),
+    ] = 24
+    channel_cap: Annotated[int, option("N", "The most nudges in one channel in 24 hours.")] = 3
 
     def limits(self) -> "Limits":
         from unsnarl.bot.policy import Limits
@@ -40,19 +52,27 @@ class Restraint:
         return Limits(timedelta(hours=self.cool_down), self.channel_cap)
 
 
-@Parameter(name="*", group=Group("Running"))
+@Parameter(name="*", group=RUNNING)
 @dataclass(frozen=True, kw_only=True)
 class Running:
     db: Db = None
-    admin: list[str] = field(default_factory=list)
-    """Who may change settings: a user id, or on IRC a services account. May be repeated."""
-    history: list[str] = field(default_factory=list)
-    """An export of this workspace to learn from. Once is enough. May be repeated."""
-    keep_days: Annotated[int, _DAYS] = 90
-    """Messages and nudges are deleted after this long."""
-
-
-_RESTRAINT, _RUNNING, _READING, _PRIVACY = Restraint(), Running(), Reading(), Privacy()
+    admin: Annotated[
+        list[str],
+        option(
+            "ID",
+            "Who may change settings: a user id, or on IRC a services account. May be repeated.",
+        ),
+    ] = field(default_factory=list)
+    history: History = None
+    keep_days: Annotated[
+        int,
+        option(
+            "N",
+            "Messages and nudges are deleted after this long.",
+            validator=Number(gte=1, lte=36_500),
+            show_default=True,
+        ),
+    ] = 90
 
 
 @bot.command
@@ -60,89 +80,81 @@ def backtest(
     inputs: Inputs,
     /,
     *,
-    history: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
-    sensitivity: Literal["low", "normal", "high"] = "normal",
-    descriptions: Path | None = None,
-    descriptions_only: bool = False,
-    restraint: Restraint = _RESTRAINT,
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
+    history: History = None,
+    sensitivity: Annotated[
+        Literal["low", "normal", "high"],
+        option("LEVEL", "How readily it suggests a channel.", show_default=True),
+    ] = "normal",
+    descriptions: Descriptions = None,
+    descriptions_only: Annotated[
+        bool, option(None, "Route as on Discord, learning nothing from what messages say.")
+    ] = False,
+    output: Annotated[
+        str | None, output_of("One record for each nudge: .jsonl or .csv. - is JSON Lines.")
+    ] = None,
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
+    restraint: Restraint = Restraint(),
 ) -> None:
-    """See what the bot would have said in an export. Nothing is stored or sent.
-
-    Parameters
-    ----------
-    history
-        An earlier export to learn from first. May be repeated.
-    output
-        Write one record for each nudge: .jsonl or .csv, or - for standard output.
-    sensitivity
-        How readily it suggests a channel; by default, normal.
-    descriptions
-        A YAML or JSON file of channels' descriptions and keywords, or Slack's channels.json.
-    descriptions_only
-        Route as on Discord, learning nothing from what messages say.
-    """
-    from unsnarl.api.reading import Options
+    """See what the bot would have said in an export. Nothing is stored or sent."""
+    from unsnarl.api.history import read_sources
     from unsnarl.bot import policy
-    from unsnarl.bot.backtest import Backtest, sources
+    from unsnarl.bot.backtest import Backtest
     from unsnarl.output import write_records
     from unsnarl.types import Receipt
 
-    if "-" in inputs and "-" in (history or ()):
-        raise UsageError("Standard input cannot be both the input and the history. Save one first.")
-    chat.check_output([*inputs, *(history or ())], output or "-", None)
-    limits, models, receipt = restraint.limits(), policy.plan(), Receipt()
-    receipt.models.update(models.describe())
-    options = cast(Options, privacy.options() | reading.options())
-    channels, earlier, messages = sources(inputs, history, descriptions, receipt, options)
-    level = policy.LEVELS[sensitivity]
+    check_paths([*inputs, *(history or ())], output)
+    limits, models = restraint.limits(), policy.plan()
+    receipt, level = Receipt(models=models.describe()), policy.LEVELS[sensitivity]
     rules = policy.Policy(models, learns_words=not descriptions_only, sensitivity=level)
-    trial = Backtest(rules, limits, channels)
-    trial.learn(earlier)
-    nudges = trial.nudges(messages if output == "-" else with_progress(messages, receipt))
-    if output:
-        write_records(nudges, output)
-    else:
-        for _ in nudges:
-            pass
-    show_receipt(receipt)
-    for heading, line in trial.summary():
-        say(f"{heading:9}{line}")
-    if output not in (None, "-"):
-        say(f"Wrote    {output}")
+    options: Any = keywords(privacy, reading)
+    with progress("Reading", output) as show:
+        sources = read_sources(inputs, history, descriptions, receipt, options)
+        trial = Backtest(rules, limits, sources.channels)
+        trial.learn(sources.history)
+        nudges = trial.nudges(counting(sources.chat, receipt, show))
+        if output:
+            write_records(nudges, output)
+        else:
+            deque(nudges, maxlen=0)
+    show_receipt(receipt, *trial.summary(), output=output)
 
 
 @bot.command
 def slack(
     *,
-    manifest: bool = False,
-    public_url: str | None = None,
-    join: bool = False,
-    port: Port = None,
-    host: str = "127.0.0.1",
-    api_url: str = "https://slack.com/api/",
-    running: Running = _RUNNING,
-    restraint: Restraint = _RESTRAINT,
+    manifest: Annotated[
+        bool,
+        option(
+            None, "Print the app's manifest, to paste into Slack, and stop.", allow_config=False
+        ),
+    ] = False,
+    public_url: Annotated[
+        str | None,
+        option("URL", "With --manifest: where Slack reaches the bot, if you use --port."),
+    ] = None,
+    join: Annotated[
+        bool,
+        option(None, "Join every public channel. Otherwise it hears those that it is invited to."),
+    ] = False,
+    port: Annotated[
+        int | None,
+        option(
+            "N",
+            "Take signed HTTP requests here in place of Socket Mode, with SLACK_SIGNING_SECRET.",
+            validator=_PORTS,
+        ),
+    ] = None,
+    host: Annotated[
+        str, option("ADDRESS", "The address to listen on, with --port.", show_default=True)
+    ] = "127.0.0.1",
+    api_url: Annotated[
+        str, option("URL", "Another address of the Web API, such as GovSlack's.")
+    ] = "https://slack.com/api/",
+    running: Running = Running(),
+    restraint: Restraint = Restraint(),
 ) -> None:
-    """Run on Slack, with SLACK_BOT_TOKEN and SLACK_APP_TOKEN.
-
-    Parameters
-    ----------
-    manifest
-        Print the app's manifest, to paste into Slack, and stop.
-    public_url
-        With --manifest: where Slack reaches the bot, if you use --port.
-    join
-        Join every public channel. Otherwise it hears those that it is invited to.
-    port
-        Take signed HTTP requests here in place of Socket Mode, with SLACK_SIGNING_SECRET.
-    host
-        The address to listen on, with --port; by default, 127.0.0.1.
-    api_url
-        Another address of the Web API, such as GovSlack's.
-    """
+    """Run on Slack, with SLACK_BOT_TOKEN and SLACK_APP_TOKEN."""
     if manifest:
         from unsnarl.bot.platforms.slack import manifest as app
 
@@ -163,26 +175,24 @@ def slack(
 @bot.command
 def discord(
     *,
-    server: int | None = None,
-    learn_from_messages: bool = False,
-    api_url: str = "https://discord.com/api/v10",
-    gateway_url: str = "wss://gateway.discord.gg/",
-    running: Running = _RUNNING,
-    restraint: Restraint = _RESTRAINT,
+    server: Annotated[int | None, option("ID", "The server, if the bot is in several.")] = None,
+    learn_from_messages: Annotated[
+        bool,
+        option(
+            None,
+            "Learn each channel from its messages. That needs Discord's permission, by its policy.",
+        ),
+    ] = False,
+    api_url: Annotated[
+        str, option("URL", "Another address of the API, such as a proxy's.")
+    ] = "https://discord.com/api/v10",
+    gateway_url: Annotated[
+        str, option("URL", "Another address of the gateway.")
+    ] = "wss://gateway.discord.gg/",
+    running: Running = Running(),
+    restraint: Restraint = Restraint(),
 ) -> None:
-    """Run on Discord, with DISCORD_TOKEN.
-
-    Parameters
-    ----------
-    server
-        The server's id, if the bot is in several.
-    learn_from_messages
-        Learn each channel from its messages. Discord's policy requires its permission for that.
-    api_url
-        Another address of the API, such as a proxy's.
-    gateway_url
-        Another address of the gateway.
-    """
+    """Run on Discord, with DISCORD_TOKEN."""
     from unsnarl.bot.process import secret
 
     with needs_extra("bots", "The Discord bot"):
@@ -194,15 +204,13 @@ def discord(
 
 @bot.command
 def matrix(
-    homeserver: str, /, *, running: Running = _RUNNING, restraint: Restraint = _RESTRAINT
+    homeserver: Annotated[str, option(None, "Its address, such as https://matrix.example.org.")],
+    /,
+    *,
+    running: Running = Running(),
+    restraint: Restraint = Restraint(),
 ) -> None:
-    """Run on Matrix, with MATRIX_TOKEN.
-
-    Parameters
-    ----------
-    homeserver
-        Its address, such as https://matrix.example.org.
-    """
+    """Run on Matrix, with MATRIX_TOKEN."""
     from unsnarl.bot.process import secret
 
     with needs_extra("bots", "The Matrix bot"):
@@ -215,34 +223,24 @@ def matrix(
 
 @bot.command
 def irc(
-    host: str,
+    host: Annotated[str, option(None, "The server's name.")],
     /,
     *,
-    channel: list[str],
-    port: Port = None,
-    nick: Annotated[str, Parameter(show_default=True)] = "unsnarl",
-    account: str | None = None,
-    no_tls: bool = False,
-    running: Running = _RUNNING,
-    restraint: Restraint = _RESTRAINT,
+    channel: Annotated[
+        list[str], option("NAME", "A channel to join. The # is optional. May be repeated.")
+    ],
+    port: Annotated[
+        int | None, option("N", "By default 6697, or 6667 with --no-tls.", validator=_PORTS)
+    ] = None,
+    nick: Annotated[str, option("NAME", "The bot's nick.", show_default=True)] = "unsnarl",
+    account: Annotated[
+        str | None, option("NAME", "The account for SASL, if it is not the nick.")
+    ] = None,
+    no_tls: Annotated[bool, option(None, "Connect with no encryption.")] = False,
+    running: Running = Running(),
+    restraint: Restraint = Restraint(),
 ) -> None:
-    """Run on IRC, with IRC_SASL_PASSWORD or IRC_PASSWORD if the network needs one.
-
-    Parameters
-    ----------
-    host
-        The server's name.
-    channel
-        A channel to join. The # is optional. May be repeated.
-    port
-        By default 6697, or 6667 with --no-tls.
-    nick
-        The bot's nick.
-    account
-        The account for SASL, if it is not the nick.
-    no_tls
-        Connect with no encryption.
-    """
+    """Run on IRC, with IRC_SASL_PASSWORD or IRC_PASSWORD if the network needs one."""
     with needs_extra("bots", "The IRC bot"):
         from unsnarl.bot.platforms.irc import Irc, Network
     if any(len(name.replace(",", " ").split()) != 1 for name in (nick, *channel)):
@@ -268,7 +266,7 @@ def _run(
     history = []
     if running.history:
         history = list(read(running.history, since=options.now() - options.retention))
-        say(f"History  {len(history):,} messages from the last {running.keep_days:,} days")
+        note("History", f"{len(history):,} messages from the last {running.keep_days:,} days")
     with closing(Database(running.db, create=True)) as database:
-        say(f"Store    {database.name}")
+        note("Store", database.name)
         process.run(service.serve(platform, database, options, history))

@@ -1,13 +1,12 @@
 """The commands that take chat and write it out again, with or without results."""
 
-import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
-from unsnarl.cli.display import say, show_receipt, with_progress
 from unsnarl.cli.options import (
+    Cluster,
+    Confidence,
+    Granularity,
     Inputs,
     Lang,
     Live,
@@ -16,41 +15,47 @@ from unsnarl.cli.options import (
     Per,
     Privacy,
     Reading,
-    Scheduler,
+    Routing,
     Sizes,
     Spelling,
     Workers,
+    keywords,
 )
-from unsnarl.errors import UsageError
+from unsnarl.cli.runs import run_on_messages
 
-if TYPE_CHECKING:
-    from unsnarl.types import Analyzed, Receipt
-
-REPORT = "unsnarl-report.html"
-_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
-_SIZES, _SPELLING = Sizes(), Spelling()
+_REPORT = "unsnarl-report.html"
 
 
 def analyze(
     inputs: Inputs,
     /,
     *,
-    output: Output = REPORT,
+    threshold: Confidence = None,
+    granularity: Granularity = None,
+    output: Output = _REPORT,
     per: Per = "message",
-    sizes: Sizes = _SIZES,
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
-    live: Live = False,
+    sizes: Sizes = Sizes(),
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
     lang: Lang = None,
-    spelling: Spelling = _SPELLING,
+    models: Models = Models(),
+    live: Live = False,
+    spelling: Spelling = Spelling(),
+    routing: Routing = Routing(),
     workers: Workers = None,
-    scheduler: Scheduler = None,
+    cluster: Cluster = Cluster(),
 ) -> None:
-    """Run every analysis on an export, and write a report."""
-    options = privacy.options() | reading.options() | models.options() | spelling.options()
-    options |= {"lang": lang, "workers": workers, "scheduler": scheduler}
-    run_analyses(None, inputs, output, per, live, options, sizes)
+    from unsnarl.api.analysis import analyze
+
+    options = keywords(privacy, reading, models, cluster, live=live, workers=workers)
+    options |= keywords(spelling, routing, lang=lang, threshold=threshold, granularity=granularity)
+    run_on_messages(analyze, inputs, options, output, per, sizes)
+
+
+def demo(*, output: Output = _REPORT) -> None:
+    from unsnarl.api.analysis import SAMPLE
+
+    analyze([str(SAMPLE)], output=output)
 
 
 def threads(
@@ -59,17 +64,36 @@ def threads(
     *,
     output: Output = "-",
     per: Per = "message",
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
+    sizes: Sizes = Sizes(),
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
+    models: Models = Models(),
     live: Live = False,
     workers: Workers = None,
-    scheduler: Scheduler = None,
+    cluster: Cluster = Cluster(),
 ) -> None:
-    """Find the message that each one answers, and its conversation."""
-    options = privacy.options() | reading.options() | models.options()
-    options |= {"workers": workers, "scheduler": scheduler}
-    run_analyses(["threads"], inputs, output, per, live, options)
+    from unsnarl.api.analysis import threads
+
+    options = keywords(privacy, reading, models, cluster, live=live, workers=workers)
+    run_on_messages(threads, inputs, options, output, per, sizes)
+
+
+def route(
+    inputs: Inputs,
+    /,
+    *,
+    routing: Routing = Routing(),
+    output: Output = "-",
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
+    models: Models = Models(),
+    live: Live = False,
+    workers: Workers = None,
+) -> None:
+    from unsnarl.api.routing import route
+
+    options = keywords(routing, privacy, reading, models, live=live, workers=workers)
+    run_on_messages(route, inputs, options, output)
 
 
 def convert(
@@ -77,63 +101,13 @@ def convert(
     /,
     *,
     output: Output = "-",
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
 ) -> None:
-    """Write an export's messages in another format, with no analysis."""
     from unsnarl.api.reading import read
-    from unsnarl.types import Analyzed, Receipt
+    from unsnarl.types import Analyzed
 
-    check_output(inputs, output, "message")
-    receipt = Receipt()
-    messages = read(inputs, receipt=receipt, **privacy.options(), **reading.options())
-    write_results(map(Analyzed, messages), output, "message", receipt)
+    def as_read(chat: list[str], **options: Any) -> Iterator[Analyzed]:
+        return map(Analyzed, read(chat, **options))
 
-
-def demo(*, output: Output = REPORT) -> None:
-    """Write a report on a bundled sample of chat."""
-    from unsnarl.api.analysis import SAMPLE
-
-    analyze([str(SAMPLE)], output=output)
-
-
-def run_analyses(
-    tasks: Sequence[str] | None,
-    inputs: list[str],
-    output: str,
-    per: Per,
-    live: bool,
-    options: dict[str, Any],
-    sizes: Sizes = _SIZES,
-) -> None:
-    from unsnarl.api import analysis
-    from unsnarl.text.sizes import Limits
-    from unsnarl.types import Receipt
-
-    check_output(inputs, output, per)
-    limits, receipt = Limits(**asdict(sizes)), Receipt()
-    results = analysis.analyze(inputs, tasks, live=live, receipt=receipt, **options)
-    write_results(results, output, per, receipt, flush=live, limits=limits)
-
-
-def check_output(inputs: list[str], output: str, per: Per | None) -> None:
-    """`per` is None where the results are not messages."""
-    from unsnarl.output import check
-
-    if per:
-        check(output, per)
-    if Path(output).exists() and any(Path(i).exists() and Path(i).samefile(output) for i in inputs):
-        raise UsageError(f"{output} is one of the inputs. Write to another file.")
-
-
-def write_results(
-    results: "Iterable[Analyzed]", output: str, per: Per, receipt: "Receipt", **how: Any
-) -> None:
-    from unsnarl.output import write
-
-    if output != "-" or not sys.stdout.isatty():
-        results = with_progress(results, receipt)
-    write(results, output, per=per, receipt=receipt, **how)
-    show_receipt(receipt)
-    if output != "-":
-        say(f"Wrote    {output}")
+    run_on_messages(as_read, inputs, keywords(privacy, reading), output)

@@ -1,57 +1,104 @@
-"""The commands that fetch chat from a platform."""
+"""The commands that fetch chat from a platform, and articles to train on."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App, Parameter, validators
+from cyclopts import App
+from cyclopts.validators import Number
 
 from unsnarl.cli import chat
-from unsnarl.cli.articles import articles
-from unsnarl.cli.display import say
-from unsnarl.cli.options import Output
+from unsnarl.cli.display import note, progress
+from unsnarl.cli.options import Lang, Output, option, output_of
 from unsnarl.errors import InputError
 
-collect = App(name="collect", help="Fetch chat from a platform's API, or articles to train on.")
-collect.command(articles)
+collect = App(name="collect", group_commands="Commands")
+
+_SKIPS_SHOWN = 20
 
 
 @collect.command
 def reddit(
-    subreddit: str,
+    subreddit: Annotated[str, option(None, "Its name, such as changemyview.")],
     /,
     *,
+    limit: Annotated[
+        int, option("N", "How many posts.", validator=Number(gt=0), show_default=True)
+    ] = 100,
+    sort: Annotated[
+        Literal["new", "hot", "top", "controversial"],
+        option("LISTING", "Which of Reddit's listings to take them from.", show_default=True),
+    ] = "new",
+    expand: Annotated[
+        int | None,
+        option(
+            "N",
+            'At most this many "load more" requests for each post. By default, all.',
+            validator=Number(gte=0),
+        ),
+    ] = None,
+    trees: Annotated[
+        Path | None,
+        option("DIR", "Keeps each finished tree. By default, reddit-SUBREDDIT beside the output."),
+    ] = None,
     output: Output = "-",
-    limit: Annotated[int, Parameter(validator=validators.Number(gt=0), show_default=True)] = 100,
-    sort: Literal["new", "hot", "top", "controversial"] = "new",
-    expand: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
-    trees: Path | None = None,
 ) -> None:
-    """Fetch a subreddit's posts with their whole comment trees. Run it again to resume.
-
-    Parameters
-    ----------
-    subreddit
-        Its name, such as changemyview.
-    limit
-        How many posts.
-    sort
-        Which of Reddit's listings to take them from; by default, new.
-    expand
-        At most this many "load more" requests for each post. By default, all.
-    trees
-        The folder that keeps each finished tree; by default, reddit-SUBREDDIT beside the output.
-    """
+    """Fetch a subreddit's posts with their whole comment trees. Run it again to resume."""
     from unsnarl.collectors import reddit as collector
     from unsnarl.output import check
 
     check(output)
     folder = trees or Path(output).parent / f"reddit-{collector.subreddit_name(subreddit)}"
-    haul = collector.collect(subreddit, folder, sort=sort, limit=limit, expand=expand)
-    say(f"Fetched  {haul.fetched:,} trees into {folder}; {haul.kept:,} were there already")
+    with progress("Fetching"):
+        haul = collector.collect(subreddit, folder, sort=sort, limit=limit, expand=expand)
+    note("Fetched", f"{haul.fetched:,} trees into {folder}; {haul.kept:,} were there already")
     for post, count in haul.unexpanded.items():
-        say(f"Missing  {count:,} or more comments of post {post}, past --expand")
+        note("Missing", f"{count:,} or more comments of post {post}, past --expand")
     for post, cause in haul.failed.items():
-        say(f"Missing  post {post}: {cause}. Run again to retry it.")
+        note("Missing", f"post {post}: {cause}. Run again to retry it.")
     if not any(folder.iterdir()):
         raise InputError(f"No post of {subreddit} could be fetched. Check the name, or try later.")
     chat.convert([str(folder)], output=output)
+
+
+@collect.command
+def articles(
+    sources: Annotated[
+        list[str],
+        option(
+            None, "HTML or Markdown files, folders, URLs or sitemaps.", name="SOURCE", required=True
+        ),
+    ],
+    /,
+    *,
+    unit: Annotated[
+        Literal["paragraph", "section"], option("UNIT", "What the labels mark.", show_default=True)
+    ] = "paragraph",
+    delay: Annotated[
+        float,
+        option(
+            "SECONDS",
+            "The wait between requests, or longer if the site asks.",
+            validator=Number(gte=0, lte=3600),
+            show_default=True,
+        ),
+    ] = 1.0,
+    limit: Annotated[
+        int | None, option("N", "Stop after this many articles.", validator=Number(gt=0))
+    ] = None,
+    output: Annotated[Path, output_of("The folder for train, dev and test.jsonl.", "DIR")],
+    lang: Lang = None,
+) -> None:
+    """Build a corpus for `train segments` from articles, obeying robots.txt."""
+    from unsnarl.collectors.articles.corpus import collect
+
+    with progress("Fetching"):
+        haul = collect(
+            sources, output, by_section=unit == "section", delay=delay, limit=limit, language=lang
+        )
+    for source, cause in list(haul.skipped.items())[:_SKIPS_SHOWN]:
+        note("Skipped", f"{source}: {cause}")
+    if len(haul.skipped) > _SKIPS_SHOWN:
+        note("Skipped", f"{len(haul.skipped) - _SKIPS_SHOWN:,} more")
+    sizes = ", ".join(f"{count:,} {split}" for split, count in haul.sizes.items())
+    note("Wrote", f"{output}: {sizes}")
+    note("Next", f"unsnarl train segments {output} --unit {unit} -o MODEL")

@@ -2,11 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from unsnarl.types import Receipt
+
+#: Takes a stage's name, how much of it is done, and how much there is, or 0 if that is unknown.
+Progress = Callable[[str, int, int], None]
 
 _T = TypeVar("_T")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -21,49 +25,55 @@ def say(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def show_receipt(receipt: "Receipt") -> None:
-    if receipt.sources:
-        for source, kind in receipt.sources.items():
-            say(f"Read     {source} as {kind}")
-        counts = {
-            "message": receipt.messages,
-            "system row": receipt.system,
-            "repeat": receipt.repeats,
-            "skipped row": sum(receipt.skipped.values()),
-        }
-        say("Found    " + ", ".join(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items()))
-    sections = {
-        "Left out": [f"{count:,}: {reason}" for reason, count in receipt.left_out.items()],
-        "Skipped": [f"{count:,}: {reason}" for reason, count in receipt.skipped.items()],
-        "  at": receipt.skipped_at,
-        "Guessed": receipt.guesses,
-        "Note": receipt.notes,
-        "Model": [f"{task}: {model}" for task, model in receipt.models.items()],
-    }
-    for heading, lines in sections.items():
-        for line in lines:
-            say(f"{heading:9}{line}")
+def note(heading: str, text: str) -> None:
+    """One line of a receipt."""
+    say(f"{heading:8} {text}")
 
 
-def with_progress(results: Iterable[_T], receipt: "Receipt") -> Iterator[_T]:
-    """Show a progress bar, if someone is watching."""
-    if not sys.stderr.isatty():
-        yield from results
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def show_receipt(receipt: "Receipt", *more: tuple[str, str], output: str | None = None) -> None:
+    """`more` are the command's own lines."""
+    for heading, text in (*receipt.lines(), *more):
+        note(heading, text)
+    note_output(output)
+
+
+def note_output(output: str | None) -> None:
+    if output and output != "-":
+        note("Wrote", output)
+
+
+@contextmanager
+def progress(stage: str, output: str | None = None) -> Iterator[Progress]:
+    """A bar, if someone is watching and the results are not on their way to the same screen."""
+    if not sys.stderr.isatty() or (output == "-" and sys.stdout.isatty()):
+        yield lambda stage, done, total: None
         return
-    from rich import progress
+    from rich import progress as bars
     from rich.console import Console
 
     columns = [
-        progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,} messages"),
-        progress.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[count]}"),
+        bars.TimeElapsedColumn(),
     ]
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("Reading", total=None)
-        for done, result in enumerate(results):
-            if done % 256 == 0:
-                bar.update(task, description="Working", completed=done, total=receipt.total or None)
-            yield result
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(stage, total=None, count="")
+
+        def show(stage: str, done: int, total: int) -> None:
+            count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+            bar.update(task, description=stage, completed=done, total=total or None, count=count)
+
+        yield show
+
+
+def counting(results: Iterable[_T], receipt: "Receipt", show: Progress) -> Iterator[_T]:
+    for done, result in enumerate(results):
+        if done % 256 == 0:
+            show("Working", done, receipt.total)
+        yield result

@@ -2,26 +2,32 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from unsnarl.cli.display import note, progress, say, show_receipt
+from unsnarl.cli.options import (
+    WRITING,
+    Live,
+    Models,
+    Reading,
+    Spelling,
+    Task,
+    Unit,
+    Workers,
+    keywords,
+    option,
+    output_of,
+)
 
-from unsnarl.cli.display import say, show_receipt
-from unsnarl.cli.options import Live, Models, Reading, Spelling, Unit, Workers
-
-Task = Annotated[
-    str, Parameter(help="The analysis: normalize, threads, segments, stance or routing.")
-]
 Data = Annotated[
-    Path, Parameter(help="A public corpus, your own labels, or an export with recorded replies.")
+    Path, option(None, "A public corpus, your own labels, or an export with recorded replies.")
 ]
-Split = Annotated[str | None, Parameter(help="The split to use: train, dev, test or pilot.")]
-Label = Annotated[str | None, Parameter(help="The field that holds your own labels.")]
-AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON instead of a table.")]
-
-_READING, _MODELS, _SPELLING = Reading(), Models(), Spelling()
+Split = Annotated[str | None, option("NAME", "The split to use: train, dev, test or pilot.")]
+Label = Annotated[str | None, option("FIELD", "The field that holds your own labels.")]
+AsJson = Annotated[bool, option(None, "Print JSON, and not a table.", name="--json", group=WRITING)]
 
 
 def train(
@@ -29,41 +35,32 @@ def train(
     data: Data,
     /,
     *,
-    output: Annotated[Path, Parameter(name=["--output", "-o"], help="The new model's folder.")],
-    config: Annotated[Path | None, Parameter(help="A YAML file of settings.")] = None,
     split: Split = None,
     label: Label = None,
     unit: Unit = None,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
-    spelling: Spelling = _SPELLING,
+    config: Annotated[
+        Path | None, option("YAML", "The trainer's settings, such as epochs.")
+    ] = None,
+    output: Annotated[Path, output_of("The new model's folder.", "DIR")],
+    reading: Reading = Reading(),
+    models: Models = Models(),
+    spelling: Spelling = Spelling(),
+    workers: Workers = None,  # Training has only threads, which `main` has limited by now.
 ) -> None:
-    """Train a model, or adapt the bundled one to your community."""
     from unsnarl.api import learning
     from unsnarl.types import Receipt
 
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("unsnarl").setLevel(logging.INFO)
     receipt = Receipt()
-    options = reading.options() | models.options() | spelling.options()
-    training = learning.train(
-        task,
-        data,
-        output,
-        config=config,
-        split=split,
-        label=label,
-        unit=unit,
-        receipt=receipt,
-        **options,
-    )
+    options = keywords(reading, models, spelling, split=split, label=label, unit=unit)
+    with progress("Training"), _log_shown():
+        training = learning.train(task, data, output, config=config, receipt=receipt, **options)
     show_receipt(receipt)
     suffix = ", after" if training.before else ""
     _print_scores(
         {f"{name}, before": scores for name, scores in training.before.items()}
         | {f"{name}{suffix}": scores for name, scores in training.after.items()}
     )
-    say(f"Wrote    {output}. Use it with --model {output}")
+    note("Wrote", f"{output}. Use it with --model {output}")
 
 
 def evaluate(
@@ -71,33 +68,25 @@ def evaluate(
     data: Data,
     /,
     *,
-    as_json: AsJson = False,
     split: Split = None,
     label: Label = None,
     unit: Unit = None,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
-    spelling: Spelling = _SPELLING,
+    as_json: AsJson = False,
+    reading: Reading = Reading(),
+    models: Models = Models(),
     live: Live = False,
+    spelling: Spelling = Spelling(),
     workers: Workers = None,
 ) -> None:
-    """Score a model against labelled data."""
     from unsnarl.api import learning
     from unsnarl.types import Receipt
 
     receipt = Receipt()
-    options = reading.options() | models.options() | spelling.options()
-    scores = learning.evaluate(
-        task,
-        data,
-        split=split,
-        label=label,
-        unit=unit,
-        live=live,
-        workers=workers,
-        receipt=receipt,
-        **options,
-    )
+    options = keywords(reading, models, spelling, split=split, label=label, unit=unit)
+    with progress("Scoring"):
+        scores = learning.evaluate(
+            task, data, live=live, workers=workers, receipt=receipt, **options
+        )
     show_receipt(receipt)
     if as_json:
         print(json.dumps({"task": task, "models": receipt.models, "scores": scores}, indent=2))
@@ -106,7 +95,6 @@ def evaluate(
 
 
 def models(*, as_json: AsJson = False) -> None:
-    """List the bundled models."""
     import msgspec
 
     from unsnarl.models import bundled_models
@@ -115,34 +103,39 @@ def models(*, as_json: AsJson = False) -> None:
     if as_json:
         print(json.dumps({m.name: msgspec.to_builtins(m.manifest) for m in bundled}, indent=2))
         return
-    _print_table(
-        ["model", "task", "method", "MB", "description"],
-        (
-            [
-                m.name,
-                m.manifest.task,
-                m.manifest.method,
-                f"{m.size / 1e6:.2f}",
-                m.manifest.description,
-            ]
-            for m in bundled
-        ),
+    rows = (
+        [m.name, m.manifest.task, m.manifest.method, f"{m.size / 1e6:.2f}", m.manifest.description]
+        for m in bundled
     )
+    _print_table(["model", "task", "method", "MB", "description"], rows)
+
+
+class _Said(logging.Handler):
+    """Unlike a stream's handler, this writes above a progress bar and not through it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def _log_shown() -> Iterator[None]:
+    log, handler = logging.getLogger("unsnarl"), _Said()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def _print_scores(scores: Mapping[str, Mapping[str, float]]) -> None:
-    metrics = dict.fromkeys(metric for row in scores.values() for metric in row)
-    if metrics:
-        _print_table(
-            ["", *scores],
-            (
-                [
-                    metric,
-                    *(f"{row[metric]:.1f}" if metric in row else "" for row in scores.values()),
-                ]
-                for metric in metrics
-            ),
-        )
+    metrics = dict.fromkeys(metric for column in scores.values() for metric in column)
+    rows = [
+        [metric, *(f"{each[metric]:.1f}" if metric in each else "" for each in scores.values())]
+        for metric in metrics
+    ]
+    if rows:
+        _print_table(["", *scores], rows)
 
 
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

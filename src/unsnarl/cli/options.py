@@ -4,145 +4,271 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from cyclopts import Group, Parameter, validators
+from cyclopts import Group, Parameter
+from cyclopts.validators import Number
 
+from unsnarl.cli import completion
 from unsnarl.errors import UsageError
 
-_READING, _MODELS, _SPELLING, _WRITING = map(
-    Group.create_ordered, ("Reading", "Models", "Spelling", "Writing")
+# In the order in which every command's help shows them.
+WRITING, READING, MODELS, SPELLING, ROUTING, RUNNING = map(
+    Group.create_ordered,
+    ("Writing", "Reading", "Models", "Spelling", "Routing", "Running"),
 )
 
-Inputs = Annotated[
-    list[str],
-    Parameter(
-        name="INPUT",
-        help="Exports: files, folders or zips. - is standard input.",
-        required=True,
-    ),
-]
+
+def option(metavar: str | None, help: str, **details: Any) -> Parameter:
+    """A flag has no `metavar`."""
+    return Parameter(metavar=metavar, help=help, **details)
+
+
+def inputs_of(help: str, name: str = "INPUT", **details: Any) -> Parameter:
+    return Parameter(name=name, help=f"{help} - is standard input.", allow_config=False, **details)
+
+
+def output_of(help: str, metavar: str = "PATH", **details: Any) -> Parameter:
+    names = ["--output", "-o"]
+    return option(metavar, help, name=names, group=WRITING, allow_config=False, **details)
+
+
+def _task(_: type, tokens: Any) -> str:
+    """A task answers to the name of its command too."""
+    name: str = tokens[0].value
+    return {"segment": "segments", "route": "routing"}.get(name, name)
+
+
+EXPORTS = "Exports: files, folders or zips."
+TASK_NAME = Parameter(converter=_task, completer=completion.tasks)
+
+Inputs = Annotated[list[str], inputs_of(EXPORTS, required=True)]
+Task = Annotated[str, TASK_NAME, option(None, "normalize, threads, segments, stance or routing.")]
 Output = Annotated[
     str,
-    Parameter(
-        name=["--output", "-o"],
-        help="The extension picks the format: .html, .jsonl, .csv, .tsv, .parquet, .md or "
-        ".convokit. - is JSON Lines on standard output.",
+    output_of(
+        "The extension picks the format: .html, .jsonl, .csv, .tsv, .parquet, .md or .convokit. "
+        "- is JSON Lines on standard output.",
         show_default=True,
-        group=_WRITING,
     ),
 ]
 Per = Annotated[
     Literal["message", "conversation"],
-    Parameter(help="Write one record for each message or conversation.", group=_WRITING),
+    option("WHAT", "What each record is.", group=WRITING, show_default=True),
+]
+Db = Annotated[
+    str | None,
+    option(
+        "URL",
+        "The store: a SQLite file, or postgresql://USER@HOST/DATABASE. By default, a file in "
+        "your data folder.",
+    ),
 ]
 Unit = Annotated[
     Literal["paragraph", "section", "topic"] | None,
-    Parameter(help="What a segment is. By default, a paragraph in text and a topic in talk."),
+    option("UNIT", "What a segment is. By default, a paragraph in text and a topic in talk."),
+]
+Granularity = Annotated[
+    Literal["coarse", "medium", "fine"] | float | None,
+    option("LEVEL", "How many segments: a word, or a number, where above 1 gives more."),
+]
+Confidence = Annotated[
+    float | None,
+    option(
+        "SCORE",
+        "Give the stance as unsure when its best score is below this. By default, 0.8.",
+        validator=Number(gt=0, lte=1),
+    ),
+]
+Model = Annotated[
+    list[str] | None,
+    option(
+        "NAME|DIR",
+        "A bundled model, or a folder written by train. May be repeated, once for each task.",
+        group=MODELS,
+    ),
 ]
 Live = Annotated[
-    bool, Parameter(help="Decide each message as it arrives, with no look-ahead.", group=_MODELS)
+    bool, option(None, "Decide each message as it arrives, with no look-ahead.", group=MODELS)
 ]
 Lang = Annotated[
     str | None,
-    Parameter(help="The language of the text, such as de, in place of a guess.", group=_MODELS),
+    option("CODE", "The language of the text, such as de, in place of a guess.", group=READING),
+]
+Timezone = Annotated[
+    str | None,
+    option(
+        "ZONE",
+        "The zone of times that name none, such as Europe/Berlin.",
+        completer=completion.zones,
+        group=READING,
+    ),
+]
+DayFirst = Annotated[
+    bool | None,
+    option(None, "How to read a date such as 03/04/2024.", negative="--month-first", group=READING),
+]
+History = Annotated[
+    list[str] | None,
+    option("EXPORT", "An earlier export to learn the channels from. May be repeated."),
+]
+Descriptions = Annotated[
+    Path | None,
+    option(
+        "FILE", "Channels' descriptions and keywords in YAML or JSON, or Slack's channels.json."
+    ),
 ]
 Workers = Annotated[
     int | None,
-    Parameter(
-        help="Use at most this many cores. By default all, if the input is large enough.",
-        validator=validators.Number(gte=1),
-        group=_MODELS,
+    option(
+        "N",
+        "Use at most this many cores. By default all, if the input is large enough.",
+        validator=Number(gte=1),
+        group=RUNNING,
     ),
 ]
-Scheduler = Annotated[
-    str | None,
-    Parameter(help="The address of a Dask scheduler, whose workers do the work.", group=_MODELS),
-]
 
 
-@Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    format: str | None = None
-    """The input's format, if the guess is wrong."""
-    encoding: str | None = None
-    """The text encoding, such as cp1251."""
-    timezone: str | None = None
-    """The zone of times that name none, such as Europe/Berlin."""
-    day_first: Annotated[bool | None, Parameter(negative="--month-first")] = None
-    """How to read a date such as 03/04/2024."""
-    columns: str | None = None
-    """A table's columns, such as text=body,author=user."""
-    channel: list[str] = field(default_factory=list)
-    """Keep this channel only. May be repeated."""
-    since: str | None = None
-    """Keep what was said from this date or time on."""
-    until: str | None = None
-    """Keep what was said before this date or time."""
-    include_system: bool = False
-    """Keep joins, pins and the like."""
-    include_private: bool = False
-    """Keep a workspace's private channels and direct messages."""
-    strict: bool = False
-    """Stop at a damaged record instead of skipping it."""
+class Options:
+    """A group of options. `keywords` are those that were given, under their names in Python."""
 
-    def options(self) -> dict[str, Any]:
-        options = asdict(self)
-        pairs = [pair.partition("=") for pair in self.columns.split(",")] if self.columns else []
+    def keywords(self) -> dict[str, Any]:
+        defaults = asdict(type(self)())
+        return {name: value for name, value in asdict(self).items() if value != defaults[name]}
+
+
+def keywords(*groups: Options, **others: Any) -> dict[str, Any]:
+    merged = {name: value for group in groups for name, value in group.keywords().items()}
+    return merged | {name: value for name, value in others.items() if value is not None}
+
+
+@Parameter(name="*", group=READING)
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    format: Annotated[
+        str | None,
+        option("NAME", "The input's format, if the guess is wrong.", completer=completion.formats),
+    ] = None
+    encoding: Annotated[str | None, option("NAME", "The text encoding, such as cp1251.")] = None
+    timezone: Timezone = None
+    day_first: DayFirst = None
+    columns: Annotated[
+        str | None, option("PAIRS", "A table's columns, such as text=body,author=user.")
+    ] = None
+    channels: Annotated[
+        list[str], option("NAME", "Keep this channel only. May be repeated.", name="--channel")
+    ] = field(default_factory=list)
+    since: Annotated[
+        str | None,
+        option("WHEN", "Keep what was said from then on: a date, a time, or such as last-month."),
+    ] = None
+    until: Annotated[str | None, option("WHEN", "Keep what was said before then.")] = None
+    include_system: Annotated[bool, option(None, "Keep joins, pins and the like.")] = False
+    include_private: Annotated[
+        bool, option(None, "Keep a workspace's private channels and direct messages.")
+    ] = False
+    strict: Annotated[bool, option(None, "Stop at a damaged record, and skip none.")] = False
+
+    def keywords(self) -> dict[str, Any]:
+        if not self.columns:
+            return super().keywords()
+        pairs = [pair.partition("=") for pair in self.columns.split(",")]
         if not all(ours.strip() and theirs.strip() for ours, _, theirs in pairs):
             raise UsageError("--columns takes pairs such as text=body,author=user.")
-        options["columns"] = {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
-        options["channels"] = options.pop("channel")
-        return options
+        columns = {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
+        return super().keywords() | {"columns": columns}
 
 
-@Parameter(name="*", group=_MODELS)
+@Parameter(name="*", group=MODELS)
 @dataclass(frozen=True, kw_only=True)
-class Models:
-    model: str | None = None
-    """A bundled model's name, or a folder written by train."""
-    method: str | None = None
-    """A published method in place of the default, such as elsner or wmd."""
-    encoder: str | None = None
-    """A transformer, on the Hugging Face hub or in a folder, in place of the bundled encoder."""
+class Models(Options):
+    model: Model = None
+    method: Annotated[
+        str | None,
+        option(
+            "NAME",
+            "A published method in place of the default, such as elsner or wmd.",
+            completer=completion.methods,
+        ),
+    ] = None
+    encoder: Annotated[
+        str | None,
+        option(
+            "NAME|DIR",
+            "A transformer, on the Hugging Face hub or in a folder, in place of the bundled one.",
+        ),
+    ] = None
 
-    def options(self) -> dict[str, Any]:
-        return asdict(self)
 
-
-@Parameter(name="*", group=_SPELLING)
+@Parameter(name="*", group=SPELLING)
 @dataclass(frozen=True, kw_only=True)
-class Spelling:
-    keep: list[str] = field(default_factory=list)
-    """Words that normalize must never edit, with commas between them. May be repeated."""
-    dictionary: list[str] = field(default_factory=list)
-    """A file with a word to keep, or a word, a tab and its form, on each line. May be repeated."""
-    constrained: bool = False
-    """With --method jin: use no outside pairs."""
+class Spelling(Options):
+    keep: Annotated[
+        list[str],
+        option("WORDS", "Words never to edit, with commas between them. May be repeated."),
+    ] = field(default_factory=list)
+    dictionary: Annotated[
+        list[Path],
+        option(
+            "FILE", "Each line is a word to keep, or a word, a tab and its form. May be repeated."
+        ),
+    ] = field(default_factory=list)
+    constrained: Annotated[bool, option(None, "With --method jin: use no outside pairs.")] = False
 
-    def options(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value}
 
-
-@Parameter(name="*", group=_WRITING)
+@Parameter(name="*", group=ROUTING)
 @dataclass(frozen=True, kw_only=True)
-class Sizes:
-    max_size: int | None = None
-    """No segment or chunk is larger than this."""
-    min_size: int | None = None
-    """Nor smaller than this, where that is possible."""
-    size_unit: Literal["characters", "sentences", "tokens"] | None = None
-    """What sizes count; by default, characters."""
-    tokenizer: str | None = None
-    """Count this tokenizer's tokens: a name on the Hugging Face hub, or a tokenizer.json."""
+class Routing(Options):
+    history: History = None
+    learn: Annotated[
+        bool,
+        option(
+            None,
+            "Learn from each message of the input after it is scored. With no --history, it "
+            "always does.",
+        ),
+    ] = False
+    budget: Annotated[
+        float | None,
+        option(
+            "SHARE",
+            "The share of rightly placed openers that may get a suggestion. By default, 0.01.",
+        ),
+    ] = None
+    descriptions: Descriptions = None
 
 
-@Parameter(name="*", group=_WRITING)
+@Parameter(name="*", group=WRITING)
 @dataclass(frozen=True, kw_only=True)
-class Privacy:
-    pseudonymize: bool = False
-    """Replace names, ids, e-mail addresses and phone numbers."""
-    key: Path | None = None
-    """A key file, to get the same pseudonyms in every run."""
+class Sizes(Options):
+    max_size: Annotated[int | None, option("N", "No segment or chunk is larger than this.")] = None
+    min_size: Annotated[int | None, option("N", "Nor smaller than this, where possible.")] = None
+    size_unit: Annotated[
+        Literal["characters", "sentences", "tokens"] | None,
+        option("UNIT", "What sizes count. By default, characters."),
+    ] = None
+    tokenizer: Annotated[
+        str | None,
+        option(
+            "NAME|FILE",
+            "Count this tokenizer's tokens: a name on the Hugging Face hub, or a tokenizer.json.",
+        ),
+    ] = None
 
-    def options(self) -> dict[str, Any]:
-        return asdict(self)
+
+@Parameter(name="*", group=WRITING)
+@dataclass(frozen=True, kw_only=True)
+class Privacy(Options):
+    pseudonymize: Annotated[
+        bool, option(None, "Replace names, ids, e-mail addresses and phone numbers.")
+    ] = False
+    key: Annotated[
+        Path | None, option("FILE", "A key file, to get the same pseudonyms in every run.")
+    ] = None
+
+
+@Parameter(name="*", group=RUNNING)
+@dataclass(frozen=True, kw_only=True)
+class Cluster(Options):
+    scheduler: Annotated[
+        str | None, option("ADDRESS", "A Dask scheduler, whose workers then do the work.")
+    ] = None

@@ -1,5 +1,7 @@
 """The command line as a process: its threads, its signals and its pipes."""
 
+import glob
+import io
 import os
 import signal
 import sys
@@ -22,6 +24,12 @@ class _Stopped(KeyboardInterrupt):
     """A signal that is to be treated as Ctrl-C is."""
 
 
+def arguments(expands: bool = os.name == "nt") -> list[str]:
+    """Windows' shells leave it to each program to expand `*.json`."""
+    found = ((word, expands and "*" in word and sorted(glob.glob(word))) for word in sys.argv[1:])  # noqa: PTH207
+    return [each for word, matches in found for each in matches or [word]]
+
+
 def limit_threads(cores: int | None) -> None:
     """This has an effect only on the libraries that are not imported yet."""
     if cores:
@@ -34,6 +42,10 @@ def limit_threads(cores: int | None) -> None:
 
 def run_to_end(work: Callable[[], int]) -> int:
     """The exit status. Whatever stops the work unwinds its stack, so that it can clean up."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results are written as UTF-8. Tables and help are in the console's encoding, which may
+        # lack a character.
+        sys.stdout.reconfigure(errors="replace")
     try:
         with _signals_as_exceptions():
             status = work()

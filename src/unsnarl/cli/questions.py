@@ -2,54 +2,59 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
-
-from unsnarl.cli.chat import check_output
-from unsnarl.cli.display import printable, say, show_receipt
-from unsnarl.cli.options import Inputs, Models, Privacy, Reading
+from unsnarl.cli.display import counted, printable, progress, show_receipt
+from unsnarl.cli.options import (
+    Inputs,
+    Models,
+    Privacy,
+    Reading,
+    Workers,
+    keywords,
+    option,
+    output_of,
+)
+from unsnarl.cli.runs import check_paths
 
 if TYPE_CHECKING:
     from unsnarl.insights import Question
-
-_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
 
 
 def questions(
     inputs: Inputs,
     /,
     *,
-    output: Annotated[
-        str | None,
-        Parameter(
-            name=["--output", "-o"],
-            help="A .csv, .tsv or .jsonl file, or - for JSON Lines. By default, a list to read.",
-        ),
-    ] = None,
     status: Annotated[
         Literal["unanswered", "unknown", "answered", "solved", "all"],
-        Parameter(help="Which questions to list.", show_default=True),
+        option("STATUS", "Which questions to list.", show_default=True),
     ] = "unanswered",
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
+    output: Annotated[
+        str | None,
+        output_of("A .csv, .tsv or .jsonl file. - is JSON Lines. Without it, a list to read."),
+    ] = None,
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
+    models: Models = Models(),
+    workers: Workers = None,
 ) -> None:
-    """List the questions that nobody answered."""
     from unsnarl.api import insights
     from unsnarl.formats.options import zone_named
     from unsnarl.insights.listing import COLUMNS, entry, record
-    from unsnarl.output import check_records, write_records, write_text
+    from unsnarl.output import write_records, write_text
     from unsnarl.types import Receipt
 
-    if output:
-        check_output(inputs, output, None)
-        check_records(output)
+    check_paths(inputs, output)
     receipt, counts = Receipt(), Counter[str]()
-    options = privacy.options() | reading.options() | models.options()
+    options = keywords(privacy, reading, models, workers=workers)
 
     def listed() -> "Iterator[Question]":
-        for question in insights.questions(inputs, receipt=receipt, **options):
+        found = insights.questions(inputs, receipt=receipt, **options)
+        # All the work is done before the first question comes.
+        with progress("Working"):
+            first = list(islice(found, 1))
+        for question in chain(first, found):
             counts[question.status] += 1
             if status in (question.status, "all"):
                 yield question
@@ -59,10 +64,9 @@ def questions(
         write_records((record(question, zone) for question in listed()), output, COLUMNS)
     else:
         write_text((printable(entry(question, zone)) for question in listed()), "-")
-    show_receipt(receipt)
     parts = "".join(f", {count:,} {name}" for name, count in counts.most_common())
-    say(f"Asked    {counts.total():,} question{'s' * (counts.total() != 1)}{parts}")
+    lines = [("Asked", counted(counts.total(), "question") + parts)]
     if counts["unknown"] and status == "unanswered":
-        say("Note     The export ends too soon, or lacks a thread, to judge some: --status unknown")
-    if output not in (None, "-"):
-        say(f"Wrote    {output}")
+        unknown = "The export ends too soon, or lacks a thread, to judge some: --status unknown"
+        lines.append(("Note", unknown))
+    show_receipt(receipt, *lines, output=output)

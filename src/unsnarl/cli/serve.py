@@ -5,38 +5,38 @@ from contextlib import closing
 from typing import Annotated
 from urllib.parse import quote
 
-from cyclopts import Parameter
+from cyclopts.validators import Number
 
-from unsnarl.cli.archive import Db
-from unsnarl.cli.display import say
-from unsnarl.errors import UsageError, needs_extra
+from unsnarl.cli.display import note
+from unsnarl.cli.options import Db, option
+from unsnarl.errors import needs_extra
 
 _PORT = 8765
 
 
 def serve(
     *,
-    port: Annotated[
-        int | None, Parameter(help=f"By default {_PORT}, or the next free one.")
-    ] = None,
+    db: Db = None,
+    port: Annotated[int | None, option("N", f"By default {_PORT}, or the next free one.")] = None,
     host: Annotated[
-        str, Parameter(help="The address to listen on.", show_default=True)
+        str, option("ADDRESS", "The address to listen on.", show_default=True)
     ] = "127.0.0.1",
     allow_host: Annotated[
-        list[str] | None, Parameter(help="A name that the server is reached by, as behind a proxy.")
+        list[str] | None,
+        option("NAME", "A name that the server is reached by, as behind a proxy. May be repeated."),
     ] = None,
-    db: Db = None,
-    max_upload: Annotated[int, Parameter(help="In megabytes.", show_default=True)] = 1000,
+    max_upload: Annotated[
+        int, option("MB", "The largest upload.", validator=Number(gte=1), show_default=True)
+    ] = 1000,
     replay: Annotated[
         list[str] | None,
-        Parameter(help="An export for the live feed to replay, in place of the store's latest."),
+        option("EXPORT", "What the live feed replays, in place of the store's latest messages."),
     ] = None,
-    jetstream: Annotated[str | None, Parameter(help="Another Bluesky Jetstream address.")] = None,
+    jetstream: Annotated[str | None, option("URL", "Another Bluesky Jetstream address.")] = None,
     mastodon: Annotated[
-        str | None, Parameter(help="A Mastodon server to offer. It streams with MASTODON_TOKEN.")
+        str | None, option("URL", "A Mastodon server to offer. It streams with MASTODON_TOKEN.")
     ] = None,
 ) -> None:
-    """Explore, search and correct the store in a browser."""
     with needs_extra("server", "The web app"):
         from unsnarl.server import serving
         from unsnarl.server.app import create_app
@@ -45,8 +45,6 @@ def serve(
         from unsnarl.server.site import Site
     from unsnarl.api.archive import Store
 
-    if max_upload < 1:
-        raise UsageError("--max-upload is 1 or more megabytes.")
     token = serving.choose_token()
     feeds: dict[str, Source] = {"bluesky": Jetstream(jetstream or JETSTREAM)}
     if mastodon:
@@ -60,8 +58,10 @@ def serve(
             address = f"{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
             # A token that stays is a password, and must not end up in a service's log.
             secret = "" if os.environ.get("UNSNARL_TOKEN") else f"?token={quote(token)}"
-            say(f"Store    {store.database.name}")
-            say(f"Open     http://{address}/{secret}")
+            note("Store", store.database.name)
+            note("Open", f"http://{address}/{secret}")
             if host not in LOOPBACK:
-                say("Warning  Other machines can connect, unencrypted. Put a TLS proxy in front.")
+                note(
+                    "Warning", "Other machines can connect, unencrypted. Put a TLS proxy in front."
+                )
             serving.run(create_app(site, token, [name, *(allow_host or ())]), listener)

@@ -1,12 +1,12 @@
 """The stance command."""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
-from cyclopts import Parameter, validators
-
-from unsnarl.cli import chat
-from unsnarl.cli.display import say, show_receipt
 from unsnarl.cli.options import (
+    EXPORTS,
+    Cluster,
+    Confidence,
     Lang,
     Live,
     Models,
@@ -14,78 +14,80 @@ from unsnarl.cli.options import (
     Per,
     Privacy,
     Reading,
-    Scheduler,
+    Sizes,
     Workers,
+    inputs_of,
+    keywords,
+    option,
 )
+from unsnarl.cli.runs import check_paths, run_on_messages, write_rows
 from unsnarl.errors import UsageError
-
-_READING, _MODELS, _PRIVACY = Reading(), Models(), Privacy()
 
 
 def stance(
-    inputs: Annotated[list[str] | None, Parameter(name="INPUT")] = None,
+    inputs: Annotated[list[str] | None, inputs_of(EXPORTS)] = None,
     /,
     *,
-    pairs: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    threshold: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1))] = None,
-    lang: Lang = None,
-    weak_labels: bool = False,
+    pairs: Annotated[
+        str | None,
+        option(
+            "FILE",
+            'In place of INPUT: lines such as {"parent": "...", "reply": "..."}, or a CSV.',
+            allow_config=False,
+        ),
+    ] = None,
+    threshold: Confidence = None,
+    weak_labels: Annotated[
+        bool,
+        option(
+            None,
+            "Write the pairs that Change My View's rules label, and candidates for you to label.",
+            allow_config=False,
+        ),
+    ] = False,
     output: Output = "-",
     per: Per = "message",
-    privacy: Privacy = _PRIVACY,
-    reading: Reading = _READING,
-    models: Models = _MODELS,
+    sizes: Sizes = Sizes(),
+    privacy: Privacy = Privacy(),
+    reading: Reading = Reading(),
+    lang: Lang = None,
+    models: Models = Models(),
     live: Live = False,
     workers: Workers = None,
-    scheduler: Scheduler = None,
+    cluster: Cluster = Cluster(),
 ) -> None:
-    """Say whether each reply attacks its parent, supports it, or does neither.
-
-    Parameters
-    ----------
-    inputs
-        Exports: files, folders or zips. - is standard input.
-    pairs
-        In place of an export, a file of lines such as {"parent": "...", "reply": "..."}.
-    threshold
-        Say unsure when the best score is below this. By default, 0.8.
-    weak_labels
-        Write the pairs that Change My View's rules label, and candidates for you to label.
-    """
     if bool(inputs) == bool(pairs) or (pairs and weak_labels):
         raise UsageError("Give either an export or --pairs FILE.")
-    scoring = models.options() | {
-        "threshold": threshold,
-        "lang": lang,
-        "workers": workers,
-        "scheduler": scheduler,
-    }
-    if inputs and not weak_labels:
-        options = privacy.options() | reading.options() | scoring
-        chat.run_analyses(["stance"], inputs, output, per, live, options)
-        return
+    if (pairs or weak_labels) and (per != "message" or sizes.keywords()):
+        raise UsageError("Pairs are in no conversation. Leave out --per and the sizes.")
+    scoring = keywords(models, threshold=threshold, lang=lang, workers=workers)
+    if not inputs:
+        _score_pairs(str(pairs), output, keywords(privacy, reading), scoring)
+    elif weak_labels:
+        _label_pairs(inputs, output, keywords(privacy, reading))
+    else:
+        from unsnarl.api.analysis import analyze
 
-    from unsnarl.api.reading import read, read_options
-    from unsnarl.output import write_records
+        options = scoring | keywords(privacy, reading, cluster, live=live)
+        run_on_messages(partial(analyze, tasks=["stance"]), inputs, options, output, per, sizes)
+
+
+def _score_pairs(source: str, output: str, reading: Any, scoring: dict[str, Any]) -> None:
+    from unsnarl.api.plain import options_for_text
+    from unsnarl.api.stance import stance_of_file
     from unsnarl.types import Receipt
 
-    chat.check_output(inputs or [str(pairs)], output, "message")
+    check_paths([source], output)
+    how, receipt = options_for_text("--pairs scores each line as it is", reading), Receipt()
+    write_rows(stance_of_file(source, how, receipt, **scoring), receipt, output)
+
+
+def _label_pairs(inputs: list[str], output: str, reading: dict[str, Any]) -> None:
+    from unsnarl.analyses.stance.published.weak_labels import weak_pairs
+    from unsnarl.api.reading import read
+    from unsnarl.types import Receipt
+
+    check_paths(inputs, output)
     receipt = Receipt()
-    if inputs:
-        from unsnarl.analyses.stance.published.weak_labels import weak_pairs
-
-        messages = read(inputs, receipt=receipt, **privacy.options(), **reading.options())
-        write_records((pair._asdict() for pair in weak_pairs(messages)), output)
-    else:
-        from unsnarl.api.stance import stance_of_file
-
-        if (privacy, reading, per) != (_PRIVACY, Reading(encoding=reading.encoding), "message"):
-            raise UsageError(
-                "--pairs scores each line as it is. Leave out the options for exports, such as "
-                "--pseudonymize, --channel and --per."
-            )
-        how = read_options({"encoding": reading.encoding})
-        write_records(stance_of_file(str(pairs), how, receipt, **scoring), output)
-    show_receipt(receipt)
-    if output != "-":
-        say(f"Wrote    {output}")
+    pairs = weak_pairs(read(inputs, receipt=receipt, **reading))
+    write_rows((pair._asdict() for pair in pairs), receipt, output)

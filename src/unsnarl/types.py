@@ -1,13 +1,17 @@
 """Messages, and the annotations that analyses add to them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, TypedDict, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
 
+from unsnarl.notebook import Shown, grid, table
 
-class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+
+class Message(
+    msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, repr_omit_defaults=True
+):
     """One message, as the platform recorded it. Nothing that is inferred is stored here."""
 
     id: str
@@ -35,6 +39,12 @@ class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def person(self) -> str | None:
         """What tells people apart: the platform's id where there is one, or else the name."""
         return self.author_id or self.author
+
+    def _cells_(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("id", "channel", "time", "author", "text")}
+
+    def _repr_html_(self) -> str:
+        return table([self])
 
 
 class Annotation(msgspec.Struct, frozen=True):
@@ -130,7 +140,7 @@ class Topic(Annotation, frozen=True):
     segment_score: float
 
 
-class Segment(msgspec.Struct, frozen=True):
+class Segment(Shown, msgspec.Struct, frozen=True):
     """A stretch of a text: `text` is all of it from `start` to `end`."""
 
     start: int
@@ -140,8 +150,11 @@ class Segment(msgspec.Struct, frozen=True):
     score: float
     text: str
 
+    def _cells_(self) -> dict[str, Any]:
+        return asdict(self)
 
-class Chapter(msgspec.Struct, frozen=True):
+
+class Chapter(Shown, msgspec.Struct, frozen=True):
     """A stretch of a recording, from `start` to `end` in seconds."""
 
     start: float
@@ -152,11 +165,16 @@ class Chapter(msgspec.Struct, frozen=True):
     #: The name of its file of captions.
     recording: str | None
 
+    def _cells_(self) -> dict[str, Any]:
+        start, end = (timedelta(seconds=round(time)) for time in (self.start, self.end))
+        return asdict(self) | {"start": start, "end": end}
+
 
 _A = TypeVar("_A", bound=Annotation)
+_DECISIONS = ("normalized", "parent", "thread", "segment", "stance", "suggest")
 
 
-class Analyzed(msgspec.Struct, frozen=True):
+class Analyzed(Shown, msgspec.Struct, frozen=True):
     """A message with its annotations. The fields of both can be read from it directly.
 
     >>> result = Analyzed(Message(id="2", text="yes"), (Link("1", "1", 0.8, 0.9, "inferred"),))
@@ -181,6 +199,11 @@ class Analyzed(msgspec.Struct, frozen=True):
             record.update(asdict(annotation))
         return record
 
+    def _cells_(self) -> dict[str, Any]:
+        """The decisions, without their scores."""
+        cells = self.message._cells_() | {name: getattr(self, name, None) for name in _DECISIONS}
+        return cells | {"normalized": None} if cells["normalized"] == cells["text"] else cells
+
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):
             for part in (self.message, *self.annotations):
@@ -189,7 +212,7 @@ class Analyzed(msgspec.Struct, frozen=True):
         raise AttributeError(f"this message has no {name!r}; was its analysis run?")
 
 
-class Receipt(msgspec.Struct):
+class Receipt(msgspec.Struct, repr_omit_defaults=True):
     """The account of a run: where every record went, what was guessed, which models were used."""
 
     #: File, folder or zip name to the format it was read as.
@@ -233,3 +256,9 @@ class Receipt(msgspec.Struct):
             "Model": [f"{task}: {model}" for task, model in self.models.items()],
         }
         return [(heading, line) for heading, lines in sections.items() for line in lines]
+
+    def __str__(self) -> str:
+        return "\n".join(f"{heading:8} {line}" for heading, line in self.lines())
+
+    def _repr_html_(self) -> str:
+        return grid((), self.lines(), "" if self.lines() else "Nothing has been read yet.")

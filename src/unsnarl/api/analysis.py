@@ -9,6 +9,7 @@ from unsnarl.api import tables
 from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import UsageError
 from unsnarl.loading import ModelNames, Plan
+from unsnarl.notebook import previewed
 from unsnarl.pipeline import BATCH_SIZE
 from unsnarl.types import Analyzed, Receipt
 
@@ -63,6 +64,7 @@ def analyze(
 def analyze(
     chat: Chat, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
 ) -> Iterator[Analyzed]: ...
+@previewed
 def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> Any:
     """Run every analysis, or the named ones, and yield each message with its results.
 

@@ -16,6 +16,7 @@ from unsnarl.errors import InputError, UsageError
 from unsnarl.insights import Conversation
 from unsnarl.loading import ModelNames, Plan, with_needs
 from unsnarl.models import open_model
+from unsnarl.notebook import Listing, Shown, previewed
 from unsnarl.retraining.cases import cases_of
 from unsnarl.retraining.routing import lessons
 from unsnarl.retraining.trial import Trial, retrain
@@ -43,8 +44,8 @@ When = date | str | None
 _TOMBSTONE = "This message was deleted."
 
 
-@dataclass(frozen=True)
-class Found:
+@dataclass(frozen=True, repr=False)
+class Found(Shown):
     """A conversation that matches a query."""
 
     #: The same in every export from the store.
@@ -55,6 +56,9 @@ class Found:
     def to_dict(self) -> dict[str, Any]:
         (document,) = exporting.documents_of(self.id, self.conversation)
         return document | {"score": self.score}
+
+    def _cells_(self) -> dict[str, Any]:
+        return self.conversation._cells_() | {"id": self.id, "score": self.score}
 
 
 def _quietly(stage: str, done: int, total: int) -> None:
@@ -150,8 +154,11 @@ class Store:
             matching = _within(db, search.matches(db, query), channels, since, until)
             scores = search.ranked(db, matching, query)
             best = exporting.whole(db, list(scores)[:limit])
-            return [Found(id, scores[number], conversation) for number, id, conversation in best]
+            return Listing(
+                Found(id, scores[number], conversation) for number, id, conversation in best
+            )
 
+    @previewed
     def messages(
         self, *, channels: Sequence[str] = (), since: When = None, until: When = None
     ) -> Iterator[Analyzed]:

@@ -13,6 +13,7 @@ from unsnarl.errors import UsageError
 from unsnarl.formats.writers import documents
 from unsnarl.insights import Argument, Conversation, Question
 from unsnarl.insights.ledger import Status
+from unsnarl.notebook import previewed
 from unsnarl.text.sizes import Limits, SizeUnit
 from unsnarl.types import Analyzed
 
@@ -20,16 +21,19 @@ from unsnarl.types import Analyzed
 Source = Chat | tables.Table | Iterable[Analyzed]
 
 
+@previewed
 def conversations(chat: Source, **options: Unpack[AnalysisOptions]) -> Iterator[Conversation]:
     """Each conversation with its title, in the order in which they began."""
     return insights.conversations(_results(chat, ["threads"], options))
 
 
+@previewed
 def arguments(chat: Source, **options: Unpack[AnalysisOptions]) -> Iterator[Argument]:
     """Each conversation with the replies that take a side, and its confirmed answers."""
     return insights.arguments(_results(chat, ["stance"], options))
 
 
+@previewed
 def chunks(
     chat: Source,
     max_size: int | None = 2000,
@@ -54,6 +58,7 @@ def chunks(
     return output.documents_of(_results(chat, ["segments"], options), limits)
 
 
+@previewed
 def questions(
     chat: Source, status: Status | Sequence[Status] = (), **options: Unpack[AnalysisOptions]
 ) -> Iterator[Question]:

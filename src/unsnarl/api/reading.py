@@ -10,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 from unsnarl import formats, registry
 from unsnarl.errors import UsageError
 from unsnarl.formats.base import Witness
+from unsnarl.notebook import previewed
 from unsnarl.types import Message, Receipt
 
 PathLike = str | os.PathLike[str]
@@ -35,6 +36,7 @@ class Options(TypedDict, total=False):
     key: PathLike | None
 
 
+@previewed
 def read(
     chat: Chat, *more: PathLike, receipt: Receipt | None = None, **options: Unpack[Options]
 ) -> Iterator[Message]:

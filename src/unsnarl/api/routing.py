@@ -16,6 +16,7 @@ from unsnarl.api.history import rows_of
 from unsnarl.api.reading import Chat, Options, read, read_options
 from unsnarl.errors import ModelError
 from unsnarl.loading import Plan
+from unsnarl.notebook import previewed
 from unsnarl.types import Analyzed, LeftAlone, Receipt, Route
 
 _Table = TypeVar("_Table", bound=tables.Table)
@@ -26,6 +27,7 @@ _DATING = ("since", "until", "timezone", "day_first")
 def route(chat: _Table, **options: Unpack[AnalysisOptions]) -> _Table: ...
 @overload
 def route(chat: Chat, **options: Unpack[AnalysisOptions]) -> Iterator[Analyzed]: ...
+@previewed
 def route(chat: Any, **options: Any) -> Any:
     """Score each message for every channel, and suggest a better one where it is misplaced.
 

@@ -21,6 +21,7 @@ from unsnarl.errors import UsageError
 from unsnarl.formats import plain
 from unsnarl.insights.titles import passage_title
 from unsnarl.loading import Plan
+from unsnarl.notebook import Listing, previewed
 from unsnarl.text.sizes import Limits, SizeUnit
 from unsnarl.types import Analyzed, Chapter, Message, Receipt, Segment
 
@@ -152,6 +153,7 @@ def segment(source: PathLike, **options: Unpack[SegmentOptions]) -> list[Segment
 def segment(source: _Table, **options: Unpack[SegmentOptions]) -> _Table: ...
 @overload
 def segment(source: Chat, **options: Unpack[SegmentOptions]) -> Iterator[Analyzed]: ...
+@previewed
 def segment(source: Any, **options: Unpack[SegmentOptions]) -> Any:
     """Cut a text, or the text file at a `Path`, into segments; or give each message its `segment`.
 
@@ -163,10 +165,10 @@ def segment(source: Any, **options: Unpack[SegmentOptions]) -> Any:
         return tables.annotate(source, segmenter.messages, {}, None)
     text = read_text(source, {}) if isinstance(source, os.PathLike) else source
     if isinstance(text, str):
-        return list(segmenter.segments(text))
+        return Listing(segmenter.segments(text))
     return segmenter.messages(read(source))
 
 
 def chapters(captions: Chat, **options: Unpack[SegmentOptions]) -> list[Chapter]:
     """Titled chapters, with their times, from a .vtt or .srt file."""
-    return list(Segmenter(**options).chapters(read(captions)))
+    return Listing(Segmenter(**options).chapters(read(captions)))

@@ -15,6 +15,7 @@ from unsnarl.errors import ModelError
 from unsnarl.formats import ReadOptions
 from unsnarl.formats.pairs import PairRecord, pair_record, read_pairs
 from unsnarl.loading import Plan
+from unsnarl.notebook import previewed
 from unsnarl.types import Receipt, Stance
 
 _BATCH_SIZE = 2048
@@ -40,6 +41,7 @@ def stance(
 def stance(pairs: _Table, /, **options: Unpack[StanceOptions]) -> _Table: ...
 @overload
 def stance(pairs: Pairs, /, **options: Unpack[StanceOptions]) -> Iterator[dict[str, Any]]: ...
+@previewed
 def stance(given: Any, /, parent: str | None = None, **options: Any) -> Any:
     """Whether a reply attacks its parent, supports it, or does neither.
 

@@ -118,13 +118,15 @@ def _tables(
             raise UsageError(
                 f"{where} has a table {key!r}, which is no command. {_hint(key, commands)}"
             )
-    known = _options_of(scope) if scope and values else SHARED
+    known = _settable(_arguments_of(scope)) if scope and values else SHARED
     for name in values.keys() - known:
-        if not scope and name in _options_of(scope):
+        if not scope and name in _settable(_arguments_of(scope)):
             raise UsageError(
                 f"{where} sets {name!r} for every command, but it is each command's own. Put it "
                 "under the command's name, such as [analyze]."
             )
+        if f"--{name}" in {each.name for each in _arguments_of(scope)}:
+            raise UsageError(f"{where} sets {name!r}, which is given only on the command line.")
         raise UsageError(f"{where} has {name!r}, which is no setting. {_hint(name, known)}")
     yield scope, values
 
@@ -141,11 +143,11 @@ def _commands_in(scope: Command) -> list[str]:
     return [name for name in _app_of(scope) if not name.startswith("-")]
 
 
-def _options_of(scope: Command) -> set[str]:
+def _arguments_of(scope: Command) -> list[Argument]:
     """Those of a command, or of any command in a family such as `bot`."""
     if commands := _commands_in(scope):
-        return {option for name in commands for option in _options_of((*scope, name))}
-    return set(_settable(_app_of(scope).assemble_argument_collection()))
+        return [each for name in commands for each in _arguments_of((*scope, name))]
+    return list(_app_of(scope).assemble_argument_collection())
 
 
 def _hint(wrong: str, known: Collection[str]) -> str:

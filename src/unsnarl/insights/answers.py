@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
+from typing import Any
 
 import msgspec
 
 from unsnarl.insights.ledger import Ledger, Reason, Status
 from unsnarl.insights.shelf import shelved
+from unsnarl.notebook import Shown
 from unsnarl.types import Analyzed, Receipt
 
 
-class Question(msgspec.Struct, frozen=True, kw_only=True):
+class Question(Shown, msgspec.Struct, frozen=True, kw_only=True):
     """A request for help or information."""
 
     asked: Analyzed
@@ -25,6 +27,11 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     wait: timedelta | None
     #: How often the asker repeated or bumped it while waiting.
     bumps: int
+
+    def _cells_(self) -> dict[str, Any]:
+        answer = self.answer and self.answer.message.text
+        asked = self.asked.message._cells_() | {"text": self.text}
+        return {"status": self.status, **asked, "answer": answer, "wait": self.wait}
 
 
 def questions(

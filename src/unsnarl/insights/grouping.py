@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
 from unsnarl.insights.horizon import Horizon, Outlasted
 from unsnarl.insights.shelf import Row, shelved
 from unsnarl.insights.titles import conversation_title
+from unsnarl.notebook import Shown, table
 from unsnarl.types import Analyzed, Link, Receipt
 
 
-class Conversation(msgspec.Struct, frozen=True, kw_only=True):
+class Conversation(Shown, msgspec.Struct, frozen=True, kw_only=True):
     """The messages of one channel that share a thread."""
 
     #: `Link.thread`: normally the id of its first message. Unique within its channel.
@@ -26,6 +28,13 @@ class Conversation(msgspec.Struct, frozen=True, kw_only=True):
     end: datetime | None
     #: Where each message stood in the input, from 0.
     positions: list[int]
+
+    def _cells_(self) -> dict[str, Any]:
+        known = {name: getattr(self, name) for name in ("id", "channel", "start", "title")}
+        return known | {"messages": len(self.messages), "people": len(self.people)}
+
+    def _repr_html_(self) -> str:
+        return table(self.messages, self.title)
 
 
 def conversations(results: Iterable[Analyzed]) -> Iterator[Conversation]:

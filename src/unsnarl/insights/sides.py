@@ -37,6 +37,10 @@ class Argument(NamedTuple):
     supports: list[Analyzed]
     confirmations: list[Confirmation]
 
+    def _cells_(self) -> dict[str, Any]:
+        sides = {name: len(getattr(self, name)) for name in self._fields[1:]}
+        return self.conversation._cells_() | sides
+
 
 class Asked:
     """The places of a stream's questions, at eight bytes each."""

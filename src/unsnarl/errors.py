@@ -28,6 +28,10 @@ class PlatformError(UnsnarlError):
     """A chat platform is out of reach, or refuses a bot's token or request."""
 
 
+class WorkerError(UnsnarlError):
+    """A worker process or a cluster is out of reach, or was lost before the work was done."""
+
+
 class UsageError(UnsnarlError):
     """An option has a value that makes no sense, or options contradict each other."""
 

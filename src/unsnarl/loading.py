@@ -1,17 +1,25 @@
 """From names on a command line to a pipeline: picks each task's model, and checks that they fit."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
+
+import msgspec
 
 from unsnarl import registry
 from unsnarl.analyses.contract import Method, Setup
 from unsnarl.errors import ModelError, UsageError
 from unsnarl.models import BUNDLED, Model, open_model
 from unsnarl.pipeline import Pipeline
+from unsnarl.runners import batch
 from unsnarl.text.encoder import Encoder, load_encoder
 from unsnarl.text.language import language_code
+from unsnarl.types import Analyzed, Message
 
 #: A bundled model's name or a folder; or one for each of several tasks.
 ModelNames = str | Path | Sequence[str | Path] | None
@@ -36,12 +44,22 @@ class Plan:
         alone: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
+        checkpoints: str | Path | None = None,
         **options: Any,
     ) -> None:
         """`alone` leaves out the tasks that these need, for input that has their answers."""
-        self.workers, self.scheduler = workers, scheduler
+        if workers is not None and workers < 1:
+            raise UsageError("--workers is a number of cores: give 1 or more.")
+        if scheduler and live:
+            raise UsageError("--live reads one unbroken stream, so it cannot use --scheduler.")
+        if checkpoints and not scheduler:
+            raise UsageError("--checkpoints has no effect without --scheduler. Give both.")
+        self._live, self._workers = live, workers
+        self._scheduler, self._checkpoints = scheduler, checkpoints
         asked = registry.task_names() if tasks is None else tasks
         order = list(asked) if alone else with_needs(asked)
+        self._per_channel = [task for task in order if _is_per_channel(task)]
+        order = list(dict.fromkeys([*self._per_channel, *order]))
         if unknown := options.keys() - {name for t in order for name in registry.task(t).options}:
             raise TypeError(f"there is no option {min(unknown)!r}")
         if options.get("lang"):
@@ -66,16 +84,89 @@ class Plan:
         self._encoder = next(iter(shared.values()), None)
 
     def pipeline(self, **options: Any) -> Pipeline:
-        """`options` are the tasks' own, for this stream only."""
-        analyses = [
-            method.start(replace(setup, options={**setup.options, **options}))
-            for method, setup in self.steps.values()
-        ]
-        return Pipeline(analyses, self._encoder)
+        """One unbroken stream, to feed. `options` are the tasks' own, for this stream only."""
+        return _pipeline(self._with(options, self.steps), self._encoder)
+
+    def run(self, messages: Iterable[Message], **options: Any) -> Iterator[Analyzed]:
+        """A whole input, in partitions, which give the same results wherever they are run."""
+        if self._live or not self._per_channel:
+            return self.pipeline(**options).run(messages)
+        split = self._with(options, self._per_channel)
+        tasks = list(map(registry.task, self._per_channel))
+        rest = [task for task in self.steps if task not in self._per_channel]
+        job = batch.Job(
+            start_here=partial(_pipeline, split, self._encoder),
+            start_elsewhere=Recipe(tuple(map(_named, split))),
+            stitches=[resolve_name(task.stitch)() if task.stitch else None for task in tasks],
+            ordered=_pipeline(self._with(options, rest), self._encoder if rest else None),
+            is_independent=not any(registry.task(task).needs for task in rest),
+        )
+        # A bad option or model is refused now, before any reading.
+        job.start_here()
+        if self._scheduler:
+            from unsnarl.runners.cluster import cluster
+
+            workers = cluster(job.start_elsewhere, self._scheduler, self._checkpoints)
+            return batch.spread(job, messages, workers)
+        return batch.run(job, messages, self._workers)
 
     def describe(self) -> dict[str, str]:
         """Each task's model and options, for the receipt."""
         return {task: _describe(step.setup) for task, step in self.steps.items()}
+
+    def _with(self, options: Mapping[str, Any], tasks: Iterable[str]) -> list[Step]:
+        steps = (self.steps[task] for task in tasks)
+        return [Step(m, replace(setup, options={**setup.options, **options})) for m, setup in steps]
+
+
+class _NamedStep(NamedTuple):
+    task: str
+    model: str
+    fingerprint: str
+    encoder: str
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Some of a plan's steps, by name, for another process to load from its own disk."""
+
+    steps: tuple[_NamedStep, ...]
+
+    def __call__(self) -> Pipeline:
+        steps = []
+        for task, name, fingerprint, encoder, options in self.steps:
+            model = open_model(name, task)
+            if fingerprint != _fingerprint(model):
+                raise ModelError(
+                    f"A worker has another version of unsnarl or of the model {name}. "
+                    "Install the same on every machine."
+                )
+            method = registry.method(task, model.manifest.method)
+            steps.append(Step(method, Setup(model, _encoder(model, encoder), options=options)))
+        return _pipeline(steps, next((s.encoder for m, s in steps if m.shares_encoder), None))
+
+
+def _named(step: Step) -> _NamedStep:
+    model, setup = step.setup.model, step.setup
+    name = model.name if model.folder == BUNDLED / model.name else str(model.folder.resolve())
+    return _NamedStep(
+        model.manifest.task, name, _fingerprint(model), setup.encoder.id.name, setup.options
+    )
+
+
+@lru_cache(maxsize=16)
+def _fingerprint(model: Model) -> str:
+    """Unlike a model's checksum, it covers the thresholds and the code that reads them."""
+    return sha256(msgspec.json.encode([version("unsnarl"), model.manifest])).hexdigest()
+
+
+def _pipeline(steps: Iterable[Step], encoder: Encoder | None) -> Pipeline:
+    return Pipeline([method.start(setup) for method, setup in steps], encoder)
+
+
+def _is_per_channel(task: str) -> bool:
+    return all(registry.task(name).per_channel for name in with_needs([task]))
 
 
 def _describe(setup: Setup) -> str:

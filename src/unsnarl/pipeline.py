@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from typing import TypeVar
 
 from unsnarl.analyses.contract import Analysis, Item, prepare
 from unsnarl.text.encoder import Encoder
@@ -10,9 +11,11 @@ from unsnarl.types import Analyzed, Message
 
 BATCH_SIZE = 512
 
+_T = TypeVar("_T")
+
 
 class Pipeline:
-    """One run over one stream. Later analyses see the annotations of earlier ones."""
+    """One run over one unbroken stream. Later analyses see the annotations of earlier ones."""
 
     def __init__(self, analyses: Sequence[Analysis], encoder: Encoder | None) -> None:
         """There is no encoder where none of the analyses reads vectors."""
@@ -21,22 +24,36 @@ class Pipeline:
 
     def feed(self, messages: Sequence[Message]) -> list[Analyzed]:
         """Take a batch of any size, and return the messages whose results are now final."""
-        return self._advance(prepare(messages, self._encoder), last=False)
+        return [item.result() for item in self._advance(prepare(messages, self._encoder))]
 
     def finish(self) -> list[Analyzed]:
-        return self._advance([], last=True)
+        return [item.result() for item in self._advance([], last=True)]
 
     def run(self, messages: Iterable[Message], batch_size: int = BATCH_SIZE) -> Iterator[Analyzed]:
-        stream = iter(messages)
-        while batch := list(islice(stream, batch_size)):
+        for batch in batched(messages, batch_size):
             yield from self.feed(batch)
         yield from self.finish()
 
-    def _advance(self, items: list[Item], *, last: bool) -> list[Analyzed]:
+    def prepare(self, messages: Iterable[Message]) -> Iterator[Item]:
+        return chain.from_iterable(prepare(batch, self._encoder) for batch in batched(messages))
+
+    def annotate(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Like `run`, for items that another pipeline may have prepared and annotated."""
+        for batch in batched(items):
+            yield from self._advance(batch)
+        yield from self._advance([], last=True)
+
+    def _advance(self, items: list[Item], *, last: bool = False) -> list[Item]:
         for analysis, waiting in self._stages:
             waiting.extend(items)
             annotations = [*analysis.feed(items), *(analysis.finish() if last else ())]
             items = [waiting.popleft() for _ in annotations]
             for item, annotation in zip(items, annotations, strict=True):
                 item.annotations.append(annotation)
-        return [Analyzed(item.message, tuple(item.annotations)) for item in items]
+        return items
+
+
+def batched(entries: Iterable[_T], size: int = BATCH_SIZE) -> Iterator[list[_T]]:
+    stream = iter(entries)
+    while batch := list(islice(stream, size)):
+        yield batch

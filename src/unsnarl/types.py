@@ -1,5 +1,6 @@
 """Messages, and the annotations that analyses add to them."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any, Literal, TypedDict, TypeVar
 
@@ -174,6 +175,13 @@ _A = TypeVar("_A", bound=Annotation)
 _DECISIONS = ("normalized", "parent", "thread", "segment", "stance", "suggest")
 
 
+def first_of(kind: type[_A], annotations: Iterable[Annotation]) -> _A | None:
+    for annotation in annotations:
+        if isinstance(annotation, kind):
+            return annotation
+    return None
+
+
 class Analyzed(Shown, msgspec.Struct, frozen=True):
     """A message with its annotations. The fields of both can be read from it directly.
 
@@ -187,10 +195,9 @@ class Analyzed(Shown, msgspec.Struct, frozen=True):
 
     def get(self, kind: type[_A]) -> _A:
         """The annotation of one type. Raises `KeyError` if its analysis was not run."""
-        for annotation in self.annotations:
-            if isinstance(annotation, kind):
-                return annotation
-        raise KeyError(kind.__name__)
+        if (annotation := first_of(kind, self.annotations)) is None:
+            raise KeyError(kind.__name__)
+        return annotation
 
     def to_dict(self) -> dict[str, Any]:
         """One line of JSON Lines output: absent fields are left out, and the time is a string."""

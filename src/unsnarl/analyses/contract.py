@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats
 from unsnarl.text.tokens import Text, tokenize
-from unsnarl.types import Annotation, Message
+from unsnarl.types import Analyzed, Annotation, Message, first_of
 
+_Annotation = TypeVar("_Annotation", bound=Annotation)
 _NO_VECTOR = np.zeros(0, np.float32)
 
 
@@ -24,6 +25,13 @@ class Item:
     vector: Floats
     #: What the analyses that ran earlier have said.
     annotations: list[Annotation] = field(default_factory=list)
+
+    def get(self, kind: type[_Annotation]) -> _Annotation | None:
+        """What an earlier analysis has said, if it was run."""
+        return first_of(kind, self.annotations)
+
+    def result(self) -> Analyzed:
+        return Analyzed(self.message, tuple(self.annotations))
 
 
 def prepare(messages: Sequence[Message], encoder: Encoder | None) -> list[Item]:
@@ -43,6 +51,13 @@ class Analysis(Protocol):
 
     def finish(self) -> Sequence[Annotation]:
         """The input has ended: return the rest."""
+
+
+class Stitch(Protocol):
+    """Joins up what a per-channel analysis found in partitions, each of which it read alone."""
+
+    def __call__(self, message: Message, found: Any, earlier: Sequence[Annotation]) -> Annotation:
+        """Called for each message in order. `earlier` is other analyses' word, already joined."""
 
 
 @dataclass(frozen=True)

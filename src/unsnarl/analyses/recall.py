@@ -1,31 +1,46 @@
 """Remembers something about every message, since a recorded reply may point any way back."""
 
+import pickle
 import sqlite3
 import weakref
+from operator import itemgetter
+from typing import Generic, TypeVar
 
-IN_MEMORY = 100_000
+from unsnarl.errors import OutputError
+
+IN_MEMORY = 50_000
 
 Key = tuple[str | None, ...]
+_Value = TypeVar("_Value")
 
 
-class Recall:
+class Recall(Generic[_Value]):
     """A dictionary whose older entries move to a temporary file, so that memory stays flat."""
 
-    def __init__(self) -> None:
-        self._recent: dict[Key, str] = {}
+    def __init__(self, in_memory: int | None = None) -> None:
+        self._in_memory = in_memory or IN_MEMORY
+        self._latest: dict[Key, _Value] = {}
+        #: Already on disk, but likely to be asked for soon.
+        self._recent: dict[Key, _Value] = {}
         self._older: sqlite3.Connection | None = None
 
-    def __setitem__(self, key: Key, value: str) -> None:
-        self._recent[key] = value
-        if len(self._recent) >= IN_MEMORY:
-            self._spill()
+    def __setitem__(self, key: Key, value: _Value) -> None:
+        self._latest[key] = value
+        if len(self._latest) >= self._in_memory:
+            try:
+                self._spill()
+            except sqlite3.OperationalError as error:
+                raise OutputError(
+                    f"Cannot write a temporary file: {error}. "
+                    "Free some disk space, or set TMPDIR to a folder that has more."
+                ) from error
 
-    def get(self, key: Key) -> str | None:
-        value = self._recent.get(key)
+    def get(self, key: Key) -> _Value | None:
+        value = self._latest.get(key, self._recent.get(key))
         if value is None and self._older:
             query = "SELECT value FROM recalled WHERE key = ?"
             if row := self._older.execute(query, [repr(key)]).fetchone():
-                value = row[0].decode(errors="surrogatepass")
+                value = pickle.loads(row[0])
         return value
 
     def _spill(self) -> None:
@@ -33,10 +48,11 @@ class Recall:
             # An empty name gives a private database that is deleted when it is closed.
             self._older = sqlite3.connect("", check_same_thread=False)
             weakref.finalize(self, self._older.close)
-            self._older.execute("CREATE TABLE recalled (key PRIMARY KEY, value) WITHOUT ROWID")
-        rows = (
-            (repr(key), value.encode(errors="surrogatepass")) for key, value in self._recent.items()
-        )
+            self._older.execute("PRAGMA journal_mode = OFF")
+            self._older.execute("CREATE TABLE recalled (key UNIQUE, value)")
+        rows = zip(map(repr, self._latest), map(pickle.dumps, self._latest.values()), strict=True)
         with self._older:
-            self._older.executemany("REPLACE INTO recalled VALUES (?, ?)", rows)
-        self._recent.clear()
+            # In order, each page of the index is visited once.
+            in_order = sorted(rows, key=itemgetter(0))
+            self._older.executemany("REPLACE INTO recalled VALUES (?, ?)", in_order)
+        self._latest, self._recent = {}, self._latest

@@ -10,7 +10,6 @@ from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import UsageError
 from unsnarl.loading import ModelNames, Plan
 from unsnarl.notebook import previewed
-from unsnarl.pipeline import BATCH_SIZE
 from unsnarl.types import Analyzed, Receipt
 
 REPORT = "unsnarl-report.html"
@@ -32,6 +31,8 @@ class AnalysisOptions(Options, total=False):
     workers: int | None
     #: The address of a Dask scheduler, whose workers then do the work.
     scheduler: str | None
+    #: A folder or fsspec URL for a cluster's finished partitions. By default, the user's cache.
+    checkpoints: PathLike | None
     #: The language of the text, as an ISO 639-1 code, in place of a guess for each message.
     lang: str | None
     #: Words that normalize must never edit.
@@ -80,7 +81,7 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     plan = Plan(tasks, **options)
     receipt.models.update(plan.describe())
     if tables.is_table(chat):
-        return tables.annotate(chat, plan.pipeline().run, reading, receipt)
+        return tables.annotate(chat, plan.run, reading, receipt)
 
     dates, undated = read_options(reading), reading | {"since": None, "until": None}
     live = options.get("live")
@@ -93,9 +94,10 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
         from unsnarl.runners.live import follow
 
         return follow(plan.pipeline(), formats.stream(dates, receipt))
+    messages = read(chat, receipt=receipt, **undated)
     # A caller's iterator may be a feed, where filling a batch would mean waiting.
-    batch_size = 1 if live and isinstance(chat, Iterator) else BATCH_SIZE
-    results = plan.pipeline().run(read(chat, receipt=receipt, **undated), batch_size)
+    is_feed = live and isinstance(chat, Iterator)
+    results = plan.pipeline().run(messages, batch_size=1) if is_feed else plan.run(messages)
     if dates.since or dates.until:
         from unsnarl.insights import select
 

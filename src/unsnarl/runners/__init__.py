@@ -1,1 +1,1 @@
-"""Ways to drive a pipeline."""
+"""Ways to drive the analyses: over a whole input, on any number of cores, or from a live feed."""

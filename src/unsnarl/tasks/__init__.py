@@ -31,6 +31,10 @@ class Task:
     needs: tuple[str, ...] = ()
     #: The names of its own options, which `analyze` passes on in `Setup.options`.
     options: tuple[str, ...] = ()
+    #: It needs only a message's neighbours in its channel, so its work can be spread over cores.
+    per_channel: bool = False
+    #: `module:name` of its `Stitch`, if its results name things that may outlast a partition.
+    stitch: str | None = None
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ def static_encoder() -> StaticEncoder:
     return StaticEncoder(open_model(STATIC, "encoder"))
 
 
+@lru_cache(maxsize=2)
 def load_encoder(name: str | None = None) -> Encoder:
     """The bundled encoder, or a transformer from the Hugging Face hub or a folder."""
     if name is None or name == STATIC:

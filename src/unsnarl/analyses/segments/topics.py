@@ -16,7 +16,7 @@ from unsnarl.analyses.recall import Key, Recall
 from unsnarl.analyses.segments.labeller import Cutting, Labeller
 from unsnarl.analyses.segments.passage import Passage, Sentence, probabilities, reader
 from unsnarl.text.cutting import best_cuts
-from unsnarl.types import Link, Topic
+from unsnarl.types import Link, Message, Topic
 
 #: A shorter conversation is about one thing, and is not scored.
 LONG = 16
@@ -57,7 +57,7 @@ class TopicFinder:
         self._cutting = cutting
         self._patience, self._shared_vectors = patience, shared_vectors
         self._talks = OrderedDict[Key, _Talk]()
-        self._open_segments = Recall()
+        self._open_segments = Recall[str]()
         self._waiting = deque[tuple[Key, _Turn]]()
         self._position = 0
 
@@ -81,15 +81,14 @@ class TopicFinder:
     def _enter(self, item: Item) -> None:
         message, turn = item.message, _Turn(item, self._position)
         self._position += 1
-        thread = next((each.thread for each in item.annotations if isinstance(each, Link)), None)
-        key = message.channel, message.root if thread is None else thread
+        key = talk_of(message, link := item.get(Link))
         self._waiting.append((key, turn))
         if message.system:
             turn.topic = Topic(message.id, 1.0)
             return
         if key not in self._talks:
             segment = self._open_segments.get(key)
-            self._talks[key] = _Talk(thread is not None, segment, from_start=segment is None)
+            self._talks[key] = _Talk(link is not None, segment, from_start=segment is None)
         self._talks[key].turns.append(turn)
         self._talks.move_to_end(key)
 
@@ -140,6 +139,10 @@ class TopicFinder:
             return reader(self.labeller.encoder)(said)
         vectors = np.array([item.vector for item in items])
         return Passage([i.text for i in items], vectors, [i.message.person for i in items])
+
+
+def talk_of(message: Message, link: Link | None) -> Key:
+    return message.channel, link.thread if link else message.root
 
 
 def _line(item: Item) -> str:

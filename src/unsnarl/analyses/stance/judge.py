@@ -29,7 +29,7 @@ class Judge:
         if not 0 < self._threshold <= 1:
             raise UsageError("--threshold is a probability: give one such as 0.7.")
         self._language: str | None = setup.options.get("lang")
-        self._said = Recall()
+        self._said = Recall[str]()
 
     def pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
         """The stance of each (parent, reply), alone."""
@@ -43,8 +43,8 @@ class Judge:
 
     def _follow(self, item: Item) -> Exchange | Stance:
         message = item.message
-        links = (each.parent for each in item.annotations if isinstance(each, Link))
-        parent_id = next(links, message.reply_to) or message.id
+        link = item.get(Link)
+        parent_id = link.parent if link else message.reply_to or message.id
         parent = None if parent_id == message.id else self._said.get((message.channel, parent_id))
         person, author, text = (parent or "\0\0").split("\0", 2)
         facts = message.person or "", message.author or "", message.text[:MAX_CHARACTERS]

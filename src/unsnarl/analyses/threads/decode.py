@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from unsnarl.analyses.recall import Recall
 from unsnarl.types import Link, Message
 
@@ -36,7 +38,7 @@ class Ledger:
     """Settles each link against the platform's record, and remembers it for later replies."""
 
     def __init__(self) -> None:
-        self._threads = Recall()
+        self._threads = Recall[str]()
 
     def settle(self, message: Message, guess: Link | None) -> Link:
         """The final link of a message. Without a guess, as for a system row, it stands alone."""
@@ -44,13 +46,16 @@ class Ledger:
         self._threads[message.channel, message.id] = link.thread
         return link
 
+    def thread_of(self, channel: str | None, message_id: str) -> str:
+        return self._threads.get((channel, message_id)) or message_id
+
     def _link(self, message: Message, guess: Link) -> Link:
         channel, parent, root = message.channel, message.reply_to, message.root
         if root is None:
             if parent is None:
                 return guess
             # Replies to a message that is not in the export still belong together.
-            return _recorded(parent, self._threads.get((channel, parent)) or parent)
+            return _recorded(parent, self.thread_of(channel, parent))
 
         opener = self._threads.get((channel, root))
         thread = self._threads.get((channel, "root", root))
@@ -67,6 +72,20 @@ class Ledger:
             # Nothing else of the thread is in reach.
             return _recorded(root if opener else thread, thread)
         return Link(guess.parent, thread, guess.parent_score, 1.0, "inferred")
+
+
+class LinkStitch:
+    """A partition may see only the end of a conversation, but its links lead to the rest."""
+
+    def __init__(self) -> None:
+        self._ledger = Ledger()
+
+    def __call__(self, message: Message, found: Link, earlier: object) -> Link:
+        if found.parent_source == "recorded":
+            return self._ledger.settle(message, None)
+        if found.parent != message.id:
+            found = replace(found, thread=self._ledger.thread_of(message.channel, found.parent))
+        return self._ledger.settle(message, found)
 
 
 def _recorded(parent: str, thread: str) -> Link:

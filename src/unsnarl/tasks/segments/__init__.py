@@ -2,4 +2,10 @@
 
 from unsnarl.tasks import Task
 
-TASK = Task("unsnarl.tasks.segments.workshop", needs=("threads",), options=("granularity",))
+TASK = Task(
+    "unsnarl.tasks.segments.workshop",
+    needs=("threads",),
+    options=("granularity",),
+    per_channel=True,
+    stitch="unsnarl.analyses.segments.stitch:TopicStitch",
+)

@@ -2,4 +2,9 @@
 
 from unsnarl.tasks import Task
 
-TASK = Task("unsnarl.tasks.stance.workshop", needs=("threads",), options=("lang", "threshold"))
+TASK = Task(
+    "unsnarl.tasks.stance.workshop",
+    needs=("threads",),
+    options=("lang", "threshold"),
+    per_channel=True,
+)

@@ -2,4 +2,8 @@
 
 from unsnarl.tasks import Task
 
-TASK = Task(workshop="unsnarl.tasks.threads.workshop")
+TASK = Task(
+    "unsnarl.tasks.threads.workshop",
+    per_channel=True,
+    stitch="unsnarl.analyses.threads.decode:LinkStitch",
+)

@@ -88,8 +88,11 @@ class Plan:
         return _pipeline(self._with(options, self.steps), self._encoder)
 
     def run(self, messages: Iterable[Message], **options: Any) -> Iterator[Analyzed]:
-        """A whole input, in partitions, which give the same results wherever they are run."""
-        if self._live or not self._per_channel:
+        """A whole input, in partitions, which give the same results wherever they are run.
+
+        Live decisions, and documents that are to be read `whole`, are one unbroken stream.
+        """
+        if self._live or options.get("whole") or not self._per_channel:
             return self.pipeline(**options).run(messages)
         split = self._with(options, self._per_channel)
         tasks = list(map(registry.task, self._per_channel))

@@ -241,7 +241,7 @@ class Store:
     def _catch_up(self, model: ModelNames, progress: Progress, workers: int | None = None) -> None:
         def analyse(chat: Iterable[Message], history: Iterable[Message]) -> Iterator[Analyzed]:
             plan = self.plan(model, history=history, learn=True, workers=workers)
-            return plan.pipeline().run(chat)
+            return plan.run(chat)
 
         upkeep.catch_up(self.database, analyse, progress)
         forgetting.scrub(self.database)

@@ -27,7 +27,7 @@ def export_masked(
     The models are the bundled ones: a retrained one could bring a name back, in a spelling.
     """
     stored = (result.message for result in store.messages(**selection))
-    write(Plan().pipeline().run(read(stored, **privacy)), output, per=per, limits=limits)
+    write(Plan().run(read(stored, **privacy)), output, per=per, limits=limits)
 
 
 def export_changes(

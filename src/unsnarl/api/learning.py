@@ -130,7 +130,7 @@ def _workshop(task: str) -> Workshop:
 
 def _scores(task: str, sets: Mapping[str, Sequence[Any]], plan: Plan) -> Scores:
     def run(chat: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
-        return plan.pipeline(**options).run(chat)
+        return plan.run(chat, **options)
 
     return {name: _workshop(task).score(data, run) for name, data in sets.items()}
 

@@ -104,7 +104,10 @@ class Segmenter:
     def messages(self, messages: Iterable[Message]) -> Iterator[Analyzed]:
         """Read each channel, and each recorded thread, as one transcript."""
         self._labeller.rule(self._talk.unit)
-        return self._plan.pipeline(cutting=self._talk).run(messages)
+        if self._talk.limits:
+            # Where a cap falls depends on every cut before it, so there is no starting midway.
+            return self._plan.pipeline(cutting=self._talk).run(messages)
+        return self._plan.run(messages, cutting=self._talk)
 
     def chapters(self, captions: Iterable[Message]) -> Iterator[Chapter]:
         """From captions as `read` gives them. Each chapter ends where the next begins."""

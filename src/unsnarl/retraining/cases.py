@@ -32,7 +32,7 @@ class Run:
         self.setup = self._plan.steps[task].setup
 
     def __call__(self, chat: Iterable[Message], **options: Any) -> list[Analyzed]:
-        return list(self._plan.pipeline(**options).run(chat))
+        return list(self._plan.run(chat, **options))
 
 
 def cases_of(db: Connection, task: str) -> list[Case]:

@@ -12,9 +12,10 @@ from typing import TypeVar
 
 from unsnarl.analyses.contract import Item, Stitch
 from unsnarl.pipeline import BATCH_SIZE, Pipeline, batched
-from unsnarl.runners import pools
-from unsnarl.runners.partitions import ROUND, Round, rounds
+from unsnarl.runners import partitions, pools
+from unsnarl.runners.partitions import Round, rounds
 from unsnarl.runners.pools import Findings, Pool, Starter
+from unsnarl.runners.processes import cores, processes
 from unsnarl.types import Analyzed, Annotation, Message
 
 #: Fewer messages than this are done before other processes would have repaid their start.
@@ -45,15 +46,14 @@ class Job:
 
 def run(job: Job, messages: Iterable[Message], workers: int | None) -> Iterator[Analyzed]:
     """On this machine. Without a number of `workers`, on all cores if there is enough to do."""
-    stream = iter(messages)
-    if workers is None:
-        first = list(islice(stream, WORTH_SPREADING))
-        workers = pools.cores() if len(first) == WORTH_SPREADING else 1
-        stream = chain(first, stream)
-    if workers == 1:
+    stream, least = iter(messages), partitions.PARTITION + 1 if workers else WORTH_SPREADING
+    first = deque(islice(stream, least))
+    count = 1 if len(first) < least else workers or cores()
+    stream = chain(_drained(first), stream)
+    if count == 1:
         yield from map(Item.result, job.ordered.annotate(_found_here(job, stream)))
     else:
-        yield from spread(job, stream, pools.processes(job.start_elsewhere, workers))
+        yield from spread(job, stream, processes(job.start_elsewhere, count))
 
 
 def spread(
@@ -114,7 +114,7 @@ def _submitted(
         queued.append((each, list(map(pool.submit, each.partitions))))
         while sum(len(futures) for _, futures in islice(queued, 1, None)) >= pool.size:
             yield queued.popleft()
-    yield from queued
+    yield from _drained(queued)
 
 
 def _in_order(dealt: Round, results_of: Callable[[int], list[_T]]) -> Iterator[_T]:
@@ -124,6 +124,11 @@ def _in_order(dealt: Round, results_of: Callable[[int], list[_T]]) -> Iterator[_
         if owner not in results:
             results[owner] = deque(results_of(owner))
         yield results[owner].popleft()
+
+
+def _drained(queue: deque[_T]) -> Iterator[_T]:
+    while queue:
+        yield queue.popleft()
 
 
 class _HeadStart:
@@ -138,7 +143,9 @@ class _HeadStart:
 
     def advance(self) -> bool:
         parked = self._parked
-        has_room = len(parked) * BATCH_SIZE < ROUND and sum(map(len, parked)) < _PARKED_BYTES
+        has_room = (
+            len(parked) * BATCH_SIZE < partitions.ROUND and sum(map(len, parked)) < _PARKED_BYTES
+        )
         if batch := has_room and next(self._batches, None):
             parked.append(pickle.dumps(batch))
         return bool(batch)

@@ -1,7 +1,6 @@
 """Runs partitions on a Dask cluster, and keeps each finished one until the whole job is done."""
 
 import pickle
-import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from unsnarl.errors import WorkerError, needs_extra
 from unsnarl.runners.partitions import Partition
-from unsnarl.runners.pools import Findings, Pool, Starter, findings_of
+from unsnarl.runners.pools import Findings, Pool, Starter, fulfil, order_for
 
 with needs_extra("cluster", "--scheduler"):
     from distributed import Client, KilledWorker
@@ -20,8 +19,6 @@ with needs_extra("cluster", "--scheduler"):
 #: In seconds: how long the scheduler may take to answer, and its first worker to join.
 CONNECTING, JOINING = 10, 120
 _GO_ON = "Run the same command again to go on from the finished partitions."
-#: The threads of one worker share the loaded models, and would gain nothing from each other.
-_one_at_a_time = threading.Lock()
 
 
 @contextmanager
@@ -32,15 +29,14 @@ def cluster(start: Starter, address: str, folder: str | Path | None) -> Iterator
     def finish(partition: Partition, path: str) -> Findings:
         findings = checkpoints.load(path)
         if findings is None:
-            # As bytes, or Dask would search every message for tasks.
-            packed = pickle.dumps((partition, start))
-            findings = pickle.loads(client.submit(_work, packed, pure=False).result())
+            task = client.submit(fulfil, order_for(partition, start), pure=False)
+            findings = pickle.loads(task.result())
             checkpoints.save(path, findings)
         return findings
 
     size = len(client.nthreads())
     # Each of these threads sees one partition through, so it is saved as soon as it is finished.
-    errands = ThreadPoolExecutor(2 * size + 2)
+    errands = ThreadPoolExecutor(size + 32)
     try:
         yield Pool(lambda part: errands.submit(finish, part, checkpoints.path(part)), size)
     except KilledWorker as error:
@@ -76,8 +72,3 @@ def _connect(address: str) -> Client:
             ) from error
         raise
     return client
-
-
-def _work(packed: bytes) -> bytes:
-    with _one_at_a_time:
-        return pickle.dumps(findings_of(*pickle.loads(packed)))

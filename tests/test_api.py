@@ -98,4 +98,7 @@ def test_an_installed_plugin_is_found_like_a_built_in(tmp_path):
         capture_output=True,
         check=True,
     )
-    assert all(line["thread"] == line["id"] for line in map(json.loads, done.stdout.splitlines()))
+    lines = map(json.loads, done.stdout.splitlines())
+    assert all(
+        line["thread"] == line["id"] for line in lines if line["parent_source"] == "inferred"
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from unsnarl.errors import OutputError, UsageError
+from unsnarl.formats import remote
 from unsnarl.formats.export_tokens import strip_tokens
 from unsnarl.formats.writers import (
     convokit,
@@ -51,14 +52,17 @@ def check(path: str | Path, per: Per = "message", limits: Limits = UNLIMITED) ->
         )
     if str(path) == STANDARD_OUTPUT:
         return
-    path = Path(path)
-    name = _format(path)
+    name = _format(Path(path))
     if per == "conversation" and name not in _HOLD_CONVERSATIONS:
         raise UsageError(
             f"--per conversation cannot be written as {name}. Name a .md or .jsonl file instead."
         )
     if name == "ConvoKit":
-        convokit.check(path)
+        if remote.is_url(path):
+            raise UsageError("A ConvoKit corpus goes in a local folder. End a URL in .parquet/.")
+        convokit.check(Path(path))
+    elif name == "Parquet" and parquet.is_folder(path):
+        parquet.check_parts(path)
     else:
         check_file(path)
     if name == "Parquet":
@@ -88,6 +92,10 @@ def write(
         case "CSV" | "TSV":
             with atomic_text(path) as text:
                 delimited.write(results, text, "," if name == "CSV" else "\t")
+        case "Parquet" if parquet.is_folder(path):
+            with atomic_folder(path) as folder:
+                parquet.write_parts(results, folder)
+                parquet.check_parts(path)
         case "Parquet":
             with atomic_file(path) as file:
                 parquet.write(results, file)
@@ -118,7 +126,7 @@ def check_records(path: str | Path) -> None:
             raise UsageError(
                 f"These results cannot be written as {name}. Name a .jsonl or .csv file."
             )
-        check_file(Path(path))
+        check_file(path)
 
 
 def write_records(

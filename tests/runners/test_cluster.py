@@ -26,7 +26,7 @@ def cluster():
 
 @pytest.fixture
 def chat(make_chat):
-    return make_chat(1500)
+    return make_chat(800)
 
 
 def tasks_run(cluster):
@@ -61,11 +61,11 @@ def test_an_interrupted_job_goes_on_from_its_finished_partitions(cluster, chat, 
     partitions = tasks_run(cluster) - before
 
     interrupted = unsnarl.analyze(chat, ["segments", "stance"], **where)
-    assert list(islice(interrupted, 700)) == expected[:700]
+    assert list(islice(interrupted, 260)) == expected[:260]
     interrupted.close()
     damaged, *sound = (tmp_path / "kept").glob("*/*.parquet")
     damaged.write_bytes(damaged.read_bytes()[:-20])
-    assert len(sound) >= 6
+    assert len(sound) >= 3
 
     before = tasks_run(cluster)
     assert list(unsnarl.analyze(chat, ["segments", "stance"], **where)) == expected

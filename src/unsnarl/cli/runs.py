@@ -1,8 +1,8 @@
 """What commands do alike around their work: guard the inputs, show progress, give a receipt."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsnarl.cli.display import counting, progress, show_receipt
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 def check_paths(inputs: Sequence[str], output: str | None) -> None:
     if inputs.count("-") > 1:
         raise UsageError("Standard input can be read only once. Save it to a file first.")
-    for source in inputs:
+    if output is None or output == "-":
+        return
+    target = Path(output.removeprefix("file://"))
+    for source in (Path(each.removeprefix("file://")) for each in inputs):
         # One of the two may be missing, or a URL.
         with suppress(OSError, ValueError):
-            if output not in (None, "-") and os.path.samefile(source, str(output)):  # noqa: PTH121
+            if source == target or source.samefile(target):
                 raise UsageError(f"{output} is one of the inputs. Write to another file.")
 
 

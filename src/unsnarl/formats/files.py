@@ -15,12 +15,15 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from unsnarl.errors import InputError
-from unsnarl.formats import compression, decoding, json_text, limits
+from unsnarl.formats import compression, decoding, json_text, limits, remote
 
 _HEAD = 1 << 17
 _PACKED_SUFFIX = re.compile(r"\.(gz|xz|zst|zstd)$", re.IGNORECASE)
 # Word and Excel files are zips too, but not of exports.
 _DOCUMENTS = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".apk", ".jar"}
+
+# Finder's leavings, and what Spark and Dask write beside the parts of a table.
+_LITTER = {"__MACOSX", "_SUCCESS", "_metadata", "_common_metadata"}
 
 
 class File:
@@ -43,10 +46,6 @@ class File:
         self.open_raw = opener
         self._encoding = encoding
         self._archive = archive
-
-    @property
-    def in_archive(self) -> bool:
-        return self._archive is not None
 
     def open(self) -> IO[bytes]:
         return compression.open_unpacked(self.open_raw, self.name, self.size)
@@ -112,6 +111,8 @@ class File:
 
 
 def source_name(source: str | Path) -> str:
+    if remote.is_url(source):
+        return remote.shown(str(source))
     return "standard input" if str(source) == "-" else str(source)
 
 
@@ -123,11 +124,14 @@ def list_files(
     try:
         if str(source) == "-":
             file = _copy_of(sys.stdin.buffer, source_name(source), encoding, stack)
+        elif remote.is_url(source):
+            found, is_folder = _at_url(str(source), encoding)
+            if is_folder:
+                return _with_members(found, encoding, stack), True
+            [file] = found
         elif path.is_dir():
-            found = (_on_disk(each, encoding) for each in _walk(path))
-            return [
-                file for each in found for file in _members(each, encoding, stack) or [each]
-            ], True
+            found = [_on_disk(each, encoding) for each in _walk(path)]
+            return _with_members(found, encoding, stack), True
         elif path.is_file():
             file = _on_disk(path, encoding)
         else:
@@ -139,6 +143,22 @@ def list_files(
     except OSError as error:
         raise compression.unreadable(str(error.filename or source), error) from None
     return ([file], False) if members is None else (members, True)
+
+
+def _with_members(files: list[File], encoding: str | None, stack: ExitStack) -> list[File]:
+    return [file for each in files for file in _members(each, encoding, stack) or [each]]
+
+
+def _at_url(url: str, encoding: str | None) -> tuple[list[File], bool]:
+    found, is_folder = remote.find(url)
+    near: dict[PurePosixPath, File] = {}
+    files = [
+        File(str(path), path, opener, size, encoding, near)
+        for path, inner, opener, size in sorted(found, key=lambda each: _natural(each.inner))
+        if not any(map(_is_litter, inner.split("/")))
+    ]
+    near.update((file.path, file) for file in files)
+    return files, is_folder
 
 
 def _on_disk(path: Path, encoding: str | None) -> File:
@@ -245,7 +265,7 @@ def _unpacked_path(path: PurePosixPath) -> PurePosixPath:
 
 
 def _is_litter(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+    return name in _LITTER or (name.startswith(".") and name not in (".", ".."))
 
 
 def _natural(name: str) -> str:

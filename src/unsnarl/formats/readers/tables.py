@@ -1,7 +1,9 @@
 """Tables of messages from anywhere, ours included: JSON Lines, CSV and Parquet."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -16,6 +18,7 @@ from unsnarl.formats.readers.rows import RowReader
 
 #: Where the rows may be in a JSON document that is not itself the list of them.
 _WRAPPERS = ("messages", "data", "items", "records", "rows", "results")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def _wrapper(file: File, options: ReadOptions) -> str | None:
@@ -86,16 +89,26 @@ def _read_csv(file: File, reading: Reading) -> Iterator[Record]:
     return reading.each(file.name, delimited.rows(file, header, reading), rows.from_json, "line")
 
 
+def _partition_columns(file: File) -> dict[str, str | None]:
+    """A partitioned table keeps some columns in its folders' names, as in `channel=help/`."""
+    folders = takewhile(lambda name: "=" in name, reversed(file.path.parent.parts))
+    pairs = (name.split("=", 1) for name in folders)
+    return {unquote(name): None if value == _NO_VALUE else unquote(value) for name, value in pairs}
+
+
 def _read_parquet(file: File, reading: Reading) -> Iterator[Record]:
     with needs_extra("parquet", "Reading Parquet"):
         import pyarrow
         from pyarrow import parquet
 
+    shared = _partition_columns(file)
+
     def values() -> Iterator[dict[str, Any]]:
         try:
             with file.open_raw() as data:
                 for batch in parquet.ParquetFile(data).iter_batches(4096):
-                    yield from batch.to_pylist()
+                    rows = batch.to_pylist()
+                    yield from (shared | row for row in rows) if shared else rows
         except (pyarrow.ArrowException, OverflowError, *compression.DAMAGE) as error:
             raise compression.unreadable(file.name, error) from None
 

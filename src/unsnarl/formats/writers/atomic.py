@@ -10,11 +10,15 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from unsnarl.errors import OutputError
+from unsnarl.formats import remote
 
 
-def check_file(path: Path) -> None:
-    """Refuse a path at which a file cannot be written."""
-    with _explained(path):
+def check_file(path: str | Path) -> None:
+    """Refuse a path or URL at which a file cannot be written."""
+    if remote.is_url(path):
+        remote.check_file(str(path))
+        return
+    with _explained(path := Path(path)):
         _check_parent(path)
         if path.exists() and not path.is_file():
             kind = "a folder" if path.is_dir() else "not an ordinary file"
@@ -34,7 +38,11 @@ def check_folder(path: Path) -> None:
 @contextmanager
 def atomic_file(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block has ended without an error."""
-    check_file(Path(path))
+    check_file(path)
+    if remote.is_url(path):
+        with remote.uploaded(str(path)) as draft, draft.open("xb") as file:
+            yield file
+        return
     with _drafted(Path(path)) as (draft, target):
         with draft.open("xb") as file:
             _inherit_permissions(target, draft)
@@ -58,6 +66,11 @@ def atomic_text(path: str | Path) -> Iterator[TextIO]:
 @contextmanager
 def atomic_folder(path: str | Path) -> Iterator[Path]:
     """An empty folder that replaces `path`, and all in it, if the block ends without an error."""
+    if remote.is_url(path):
+        with remote.uploaded(str(path)) as draft:
+            draft.mkdir()
+            yield draft
+        return
     check_folder(Path(path))
     with _drafted(Path(path)) as (draft, target):
         draft.mkdir()

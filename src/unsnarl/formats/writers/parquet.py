@@ -1,14 +1,21 @@
 """Parquet, with a typed column for each field."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, count, islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
-from unsnarl.errors import needs_extra
+from unsnarl.errors import OutputError, needs_extra
+from unsnarl.formats import remote
+from unsnarl.formats.writers.atomic import check_folder
 from unsnarl.formats.writers.columns import Kind, json_cell, table
 from unsnarl.formats.writers.strings import map_strings, well_formed
 from unsnarl.types import Analyzed
 
+PART_ROWS = 250_000
+_PART_NAME = re.compile(r"part-\d{6}\.parquet")
 _BATCHES_A_ROW_GROUP = 10
 
 
@@ -17,6 +24,36 @@ def load_arrow() -> Any:
     with needs_extra("parquet", "Writing Parquet"):
         import pyarrow.parquet
     return pyarrow
+
+
+def is_folder(path: str | Path) -> bool:
+    """Whether a path asks for a table in parts: it ends in a slash, or is a folder already."""
+    return str(path).endswith(("/", os.sep)) or Path(path).is_dir()
+
+
+def check_parts(path: str | Path) -> None:
+    """Refuse to replace a folder that holds anything but our own parts."""
+    if remote.is_url(path):
+        names = remote.names_in(str(path))
+    else:
+        check_folder(Path(path))
+        names = [entry.name for entry in Path(path).glob("*")]
+    if strangers := [name for name in names if not _PART_NAME.fullmatch(name)]:
+        raise OutputError(
+            f"Will not replace the folder {remote.shown(str(path))}: it holds {min(strangers)}, "
+            "which would be lost. Name a new folder."
+        )
+
+
+def write_parts(results: Iterable[Analyzed], folder: Path) -> None:
+    """Files whose names sort in the order of their rows. No results give one empty file."""
+    stream = iter(results)
+    first = list(islice(stream, 1))
+    for number in count():
+        with (folder / f"part-{number:06}.parquet").open("xb") as file:
+            write(chain(first, islice(stream, PART_ROWS - 1)), file)
+        if not (first := list(islice(stream, 1))):
+            return
 
 
 def write(results: Iterable[Analyzed], file: BinaryIO) -> None:

@@ -39,9 +39,10 @@ def chat():
 
 
 @pytest.fixture
-def open_report(browser, tmp_path):
+def open_report(browser, tmp_path, request):
     """Opens a report, and fails the test if the page asks for any other file or logs an error."""
-    page, path, trouble = browser.new_page(), tmp_path / "report.html", []
+    page = browser.new_page(timezone_id=getattr(request, "param", "UTC"))
+    path, trouble = tmp_path / "report.html", []
     page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
     page.on("console", lambda entry: trouble.append(entry.text))
     page.on("pageerror", trouble.append)
@@ -194,3 +195,16 @@ def test_the_topics_of_a_conversation_are_listed_and_marked(open_report):
     expect(page.locator("h3.topic")).to_have_text(["Mount an NTFS drive", "Printer driver crashes"])
     page.locator(".topics a").last.click()
     expect(page.locator(".sought")).to_contain_text(texts[2])
+
+
+@pytest.mark.parametrize("open_report", ["Pacific/Honolulu"], indirect=True)
+def test_times_and_dates_are_the_readers_own_until_they_choose_utc(open_report):
+    page = open_report(chat())
+    visit(page, "questions")
+    page.locator("[name=to]").fill("2024-03-04")
+    expect(page.locator(".question").last).to_contain_text("4 Mar 2024, 23:05")
+
+    page.get_by_label("My time zone").uncheck()
+    expect(page.locator(".question")).to_have_count(0)
+    page.locator("[name=to]").fill("2024-03-05")
+    expect(page.locator(".question").last).to_contain_text("5 Mar 2024, 09:05")

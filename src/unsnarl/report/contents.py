@@ -60,16 +60,23 @@ def contents(
     with shelved(map(_without_route, ledger.watch(survey.watch(results)))) as shelf:
         messages, conversations = shelf.sizes()
         entries, until = _latest(shelf, Asked(ledger.outcomes()), max_messages)
+    left_out = messages - sum(len(entry.rows) for entry in entries)
+    if left_out and receipt:
+        receipt.notes.append(
+            f"The report is full, so it leaves out {left_out:,} messages. To explore all of them, "
+            "run `unsnarl import` and then `unsnarl serve`"
+        )
     entries.sort(key=lambda entry: entry.rows[0].position)
     return _tables(entries, ledger.outcomes()) | {
         "health": to_builtins(survey.health()),
         "leftOut": {
-            "messages": messages - sum(len(entry.rows) for entry in entries),
+            "messages": left_out,
             "conversations": conversations - len(entries),
             "until": until and until.timestamp(),
         },
         "limits": {"messages": max_messages, "characters": MAX_CHARACTERS},
         "receipt": _account(receipt) if receipt else None,
+        "zoneWasGuessed": bool(receipt and any("--timezone" in each for each in receipt.guesses)),
         "version": version("unsnarl"),
     }
 

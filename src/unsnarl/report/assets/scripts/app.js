@@ -17,6 +17,7 @@ import { showViews } from "./shell.js";
 import { viewAddress } from "./state.js";
 import { answerFigures } from "./tally.js";
 import { empty } from "./widgets.js";
+import { setUpZone, showZone } from "./zone.js";
 
 const VIEWS = {
   overview: { label: "Overview", draw: overviewView },
@@ -37,6 +38,7 @@ function showWaiting(conversations) {
 
 function drawView(name, state) {
   showSpelling(archive, state);
+  showZone(archive, state);
   const matches = matching(archive, state);
   const conversations = matches.filter(({ system }) => !system);
   const isBlank = archive.conversations.every(({ system }) => system && name !== "log");
@@ -62,6 +64,8 @@ const archive = openArchive(JSON.parse(byId("data").textContent));
 
 byId("left-out").textContent = leftOutNotice(archive);
 byId("left-out").hidden = !archive.leftOut.messages;
-offerFilters({ ...archive, hasTimes: archive.conversations.some(({ start }) => start !== null) });
+const hasTimes = archive.conversations.some(({ start }) => start !== null);
+offerFilters({ ...archive, hasTimes });
+setUpZone(hasTimes);
 setUpSpelling([...archive.messageAt.values()].some(({ normalized }) => normalized));
 showViews(VIEWS, drawView, archive.sources[0]);

@@ -40,7 +40,8 @@ export function openArchive(data) {
 
   for (const record of data.questions) {
     const asked = messageAt.get(record.asked);
-    asked.question = { ...record, asked, answer: messageAt.get(record.answer) ?? null };
+    const rest = record.rest.flatMap((position) => messageAt.get(position) ?? []);
+    asked.question = { ...record, asked, rest, answer: messageAt.get(record.answer) ?? null };
     asked.conversation.questions.push(asked.question);
     if (asked.question.answer) asked.question.answer.isAnswer = true;
   }

@@ -1,7 +1,7 @@
-// Activity over time, and over the hours of the week.
+// Activity over time, and over the hours of the week. Steps are of wall time.
 
 import { el, svg } from "./dom.js";
-import { DAY, HOUR, clock, counted, day, isoDay, moment, month, number } from "./format.js";
+import { DAY, HOUR, WALL, counted, isoDay, number, wallTime, zoneName } from "./format.js";
 import { changed } from "./state.js";
 import { timeSpan } from "./tally.js";
 
@@ -28,14 +28,14 @@ const calendarStep = (name, months, label) => ({
   startOf: (index) => new Date(0).setUTCFullYear(0, index * months) / 1000,
 });
 
-export const MONTHS = calendarStep("month", 1, month);
+export const MONTHS = calendarStep("month", 1, WALL.month);
 const STEPS = [
-  fixedStep("minute", 60, moment, clock),
-  fixedStep("10 minutes", 600, moment, clock),
-  fixedStep("hour", HOUR, moment),
-  fixedStep("6 hours", 6 * HOUR, moment, day),
-  fixedStep("day", DAY, day),
-  fixedStep("week", 7 * DAY, day),
+  fixedStep("minute", 60, WALL.moment, WALL.clock),
+  fixedStep("10 minutes", 600, WALL.moment, WALL.clock),
+  fixedStep("hour", HOUR, WALL.moment),
+  fixedStep("6 hours", 6 * HOUR, WALL.moment, WALL.day),
+  fixedStep("day", DAY, WALL.day),
+  fixedStep("week", 7 * DAY, WALL.day),
   MONTHS,
   calendarStep("year", 12, (time) => isoDay(time).slice(0, 4)),
 ];
@@ -49,12 +49,13 @@ const highest = (counts) => counts.reduce((top, count) => Math.max(top, count), 
 
 /** Takes at least one message, or `{time, count}` for several. A bar is a link to its days. */
 export function activityChart(messages) {
-  const [start, end] = timeSpan(messages);
+  const moments = messages.map(({ time, count = 1 }) => ({ time: wallTime(time), count }));
+  const [start, end] = timeSpan(moments);
   const step =
     STEPS.find((each) => each.indexOf(end) - each.indexOf(start) < MOST_BARS) ?? STEPS.at(-1);
   const first = step.indexOf(start);
   const counts = Array(step.indexOf(end) - first + 1).fill(0);
-  for (const { time, count = 1 } of messages) counts[step.indexOf(time) - first] += count;
+  for (const { time, count } of moments) counts[step.indexOf(time) - first] += count;
   const peak = highest(counts);
   const describe = (index) =>
     `${step.label(step.startOf(first + index))}: ${counted(counts[index], "message")}`;
@@ -99,9 +100,9 @@ export function weekChart(messages) {
   const hours = 7 * 24;
   const counts = Array(hours).fill(0);
   for (const { time, count = 1 } of messages)
-    counts[((Math.floor((time - MONDAY) / HOUR) % hours) + hours) % hours] += count;
+    counts[((Math.floor((wallTime(time) - MONDAY) / HOUR) % hours) + hours) % hours] += count;
   const peak = highest(counts);
-  const name = (index) => `${WEEKDAYS[Math.floor(index / 24)]} ${clock((index % 24) * HOUR)}`;
+  const name = (index) => `${WEEKDAYS[Math.floor(index / 24)]} ${WALL.clock((index % 24) * HOUR)}`;
 
   const cells = counts.map((count, index) => {
     const place = {
@@ -123,13 +124,15 @@ export function weekChart(messages) {
   return el(
     "figure.week",
     {},
-    el("figcaption", {}, `The busiest hour begins on ${name(counts.indexOf(peak))} UTC.`),
+    el("figcaption", {}, `The busiest hour begins on ${name(counts.indexOf(peak))}, ${zoneName}.`),
     svg(
       "svg",
       { viewBox: "0 0 366 142", "aria-hidden": "true" },
       cells,
       WEEKDAYS.map((weekday, row) => svg("text", { y: 18 * row + 12 }, weekday)),
-      [0, 6, 12, 18].map((hour) => svg("text", { x: 30 + 14 * hour, y: 139 }, clock(hour * HOUR))),
+      [0, 6, 12, 18].map((hour) =>
+        svg("text", { x: 30 + 14 * hour, y: 139 }, WALL.clock(hour * HOUR)),
+      ),
     ),
   );
 }

@@ -1,17 +1,34 @@
-// Numbers, times and names as the reader sees them. Times are seconds since 1970, shown in UTC.
+// Numbers, times and names as the reader sees them. Times are seconds since 1970.
 
 export const HOUR = 3600;
 export const DAY = 24 * HOUR;
 
-function timeFormat(options) {
-  const format = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
-  return (time) => (time === null ? "" : format.format(time * 1000));
+/** UTC, unless the reader's own was chosen. */
+export let zoneName = "UTC";
+export const setZone = (name) => (zoneName = name);
+
+/** What a clock in that zone reads, as if in UTC, so that every day has the same length. */
+export function wallTime(time) {
+  return zoneName === "UTC" ? time : time - 60 * new Date(time * 1000).getTimezoneOffset();
 }
 
-export const clock = timeFormat({ hour: "2-digit", minute: "2-digit" });
-export const day = timeFormat({ day: "numeric", month: "short", year: "numeric" });
-export const month = timeFormat({ month: "short", year: "numeric" });
-export const moment = (time) => (time === null ? "" : `${day(time)}, ${clock(time)}`);
+function wallFormat(options) {
+  const format = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
+  return (time) => format.format(time * 1000);
+}
+
+/** These take wall times. */
+export const WALL = {
+  clock: wallFormat({ hour: "2-digit", minute: "2-digit" }),
+  day: wallFormat({ day: "numeric", month: "short", year: "numeric" }),
+  month: wallFormat({ month: "short", year: "numeric" }),
+  moment: (time) => `${WALL.day(time)}, ${WALL.clock(time)}`,
+};
+
+const inZone = (format) => (time) => (time === null ? "" : format(wallTime(time)));
+export const clock = inZone(WALL.clock);
+export const day = inZone(WALL.day);
+export const moment = inZone(WALL.moment);
 export const isoTime = (time) => new Date(time * 1000).toISOString().replace(".000", "");
 export const isoDay = (time) => isoTime(time).slice(0, 10);
 

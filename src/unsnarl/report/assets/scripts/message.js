@@ -3,7 +3,7 @@
 import { HUES } from "./archive.js";
 import { el, isolated, webLink } from "./dom.js";
 import { emojiNamed } from "./emoji.js";
-import { clock, day, excerpt, isoTime, moment, personName } from "./format.js";
+import { clock, day, excerpt, isoTime, moment, personName, zoneName } from "./format.js";
 import { highlighted, richText } from "./richtext.js";
 import { otherSpelling } from "./spelling.js";
 import { stanceBadge } from "./stance.js";
@@ -14,7 +14,8 @@ const DOUBTFUL_BELOW = 60;
 
 export function timeLabel({ time }, format = clock) {
   if (time === null) return null;
-  return el("time", { datetime: isoTime(time), title: `${moment(time)} UTC` }, format(time));
+  const title = `${moment(time)}, ${zoneName}`;
+  return el("time", { datetime: isoTime(time), title }, format(time));
 }
 
 export function authorLabel({ author, bot }, pattern) {

@@ -4,15 +4,16 @@ import { MONTHS, datesOf } from "./charts.js";
 import { saveCsv } from "./csv.js";
 import { el, isWebAddress, isolated } from "./dom.js";
 import {
+  WALL,
   counted,
   duration,
   excerpt,
   isoTime,
   moment,
-  month,
   number,
   percent,
   personName,
+  wallTime,
 } from "./format.js";
 import { originalLink, reactionChips } from "./message.js";
 import { highlighted } from "./richtext.js";
@@ -38,12 +39,15 @@ const MEANINGS = {
   solved: "The asker said that it worked, gave thanks, or found the answer alone.",
 };
 
+/** People spread a question over several messages. */
+const wholeText = ({ asked, rest }) => [asked, ...rest].map(({ text }) => text).join("\n");
+
 const CSV_COLUMNS = {
   status: ({ status }) => status,
   channel: ({ asked }) => asked.conversation.channel.name,
   time: ({ asked }) => (asked.time === null ? "" : isoTime(asked.time)),
   author: ({ asked }) => asked.author.name,
-  text: ({ asked }) => asked.text,
+  text: wholeText,
   title: ({ asked }) => asked.conversation.title,
   reactions: ({ asked }) =>
     Object.entries(asked.reactions ?? {})
@@ -61,8 +65,9 @@ export function questionsOf(conversations) {
   return questions.sort(({ asked: a }, { asked: b }) => b.time - a.time || b.position - a.position);
 }
 
-export function questionItem({ asked, answer, wait, bumps, reason }, pattern) {
-  const text = isolated(highlighted(excerpt(asked.text, 360), pattern));
+export function questionItem(question, pattern) {
+  const { asked, answer, wait, bumps, reason } = question;
+  const text = isolated(highlighted(excerpt(wholeText(question), 360), pattern));
   const reactions = reactionChips(asked);
   return el(
     "li.question",
@@ -103,7 +108,7 @@ function rates({ channels, months }) {
   const channelLink = (channel) =>
     el("a", { href: changed({ channel: channel.index }) }, channelLabel(channel));
   const monthLink = (index) =>
-    el("a", { href: changed(datesOf(MONTHS, index)) }, month(MONTHS.startOf(index)));
+    el("a", { href: changed(datesOf(MONTHS, index)) }, WALL.month(MONTHS.startOf(index)));
   return [
     card("By channel", null, ratesTable("Channel", channels, channelLink)),
     months.length > 0 && card("By month", null, ratesTable("Month", months, monthLink)),
@@ -128,7 +133,7 @@ export function questionsView({ conversations, state, pattern }) {
     channels: figuresOf(
       largestFirst(grouped(questions, ({ asked }) => asked.conversation.channel)),
     ),
-    months: figuresOf(grouped(dated, ({ asked }) => MONTHS.indexOf(asked.time))),
+    months: figuresOf(grouped(dated, ({ asked }) => MONTHS.indexOf(wallTime(asked.time)))),
     listed,
     everyListed: () => listed,
   };

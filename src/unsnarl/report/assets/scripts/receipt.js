@@ -1,7 +1,7 @@
 // The account of the run: what was read, what was left out or guessed, and by which models.
 
 import { el, isolated } from "./dom.js";
-import { counted, day, number } from "./format.js";
+import { counted, day, number, zoneName } from "./format.js";
 import { card, longList } from "./widgets.js";
 
 const GLOSSARY = [
@@ -19,7 +19,6 @@ const GLOSSARY = [
     "Titles and questions",
     "Found from the wording, by rules for English and Russian. Some will be wrong.",
   ],
-  ["Times", "All are in UTC."],
 ];
 const PRIVACY = [
   "Privacy",
@@ -35,7 +34,8 @@ export function leftOutNotice({ leftOut: { messages, conversations, until }, lim
   return (
     `Left out of this report and its figures: ${counted(messages, "message")}${which}. ` +
     `A report holds ${number(limits.messages)} messages and ${number(limits.characters)} characters. ` +
-    "To see the rest, make another with --channel, --since or --until."
+    "To explore all of it, run “unsnarl import” on the export and then “unsnarl serve”. " +
+    "Or make another report with --channel, --since or --until."
   );
 }
 
@@ -73,7 +73,8 @@ export function receiptCards(receipt) {
   ];
 }
 
-export const glossaryCard = (...more) => facts("How to read it", [...GLOSSARY, ...more]);
+export const glossaryCard = (...more) =>
+  facts("How to read it", [...GLOSSARY, ["Times", `All are in ${zoneName}.`], ...more]);
 
 export function receiptView({ archive: { receipt, version } }) {
   const node = el(

@@ -1,6 +1,6 @@
 // Search and filters. They choose whole conversations, so a match is always read in its context.
 
-import { DAY } from "./format.js";
+import { DAY, wallTime } from "./format.js";
 
 const lowered = new WeakMap();
 
@@ -27,7 +27,7 @@ export function termPattern(query) {
   return terms.length ? new RegExp(`(${terms.join("|")})`, "i") : null;
 }
 
-/** The dates of the filters, as [since, until) in seconds. */
+/** The dates of the filters, as [since, until) in seconds of wall time. */
 export function chosenPeriod({ from, to }) {
   const [since, last] = [from, to].map((date) => Date.parse(date) / 1000);
   return [Number.isNaN(since) ? -Infinity : since, Number.isNaN(last) ? Infinity : last + DAY];
@@ -36,7 +36,7 @@ export function chosenPeriod({ from, to }) {
 export function matching(archive, state) {
   const [channel, person] = [archive.channels[state.channel], archive.people[state.person]];
   const [since, until] = chosenPeriod(state);
-  const inPeriod = ({ time }) => time !== null && time >= since && time < until;
+  const inPeriod = ({ time }) => time !== null && wallTime(time) >= since && wallTime(time) < until;
   const terms = searchTerms(state.q);
   return archive.conversations.filter(
     (each) =>

@@ -18,6 +18,7 @@ export function viewAddress(view, settings = {}) {
   return address({
     view,
     spelling: state.spelling,
+    zone: state.zone,
     ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])),
     ...settings,
   });

@@ -1,9 +1,11 @@
 PYTHON ?= python3
-# `make test EXTRAS=all` adds torch, and with it the tests of training from scratch.
+# `make test EXTRAS=all` adds torch and Dask, and with them the tests that need those.
 EXTRAS ?= bots,parquet,server
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Python compiles the few modules that are used, as they are used, far sooner than pip does all.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+unexport PYTHONDONTWRITEBYTECODE
 TOOLS := .venv/tools-$(EXTRAS)
 
 .PHONY: demo test check
@@ -20,11 +22,13 @@ check: $(TOOLS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/core: pyproject.toml constraints.txt
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable .
 	touch $@
 
-$(TOOLS): .venv/core requirements-dev.txt
+$(TOOLS): pyproject.toml constraints.txt requirements-dev.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable ".[$(EXTRAS)]" --requirement requirements-dev.txt
-	touch $@
+	touch .venv/core $@

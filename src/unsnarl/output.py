@@ -1,5 +1,6 @@
 """Writing results to a path, in the format that its extension names."""
 
+import errno
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -214,6 +215,8 @@ def _print(lines: Iterable[bytes], flush: bool) -> None:
         # The reader has seen enough, as `head` does. That is the caller's to handle, quietly.
         raise
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
+            raise BrokenPipeError from error  # That is how Windows reports one.
         raise OutputError(
             f"Cannot write to standard output: {error.strerror or error}. "
             "Check that the disk it leads to has room."

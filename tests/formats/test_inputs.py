@@ -246,3 +246,11 @@ def test_stream_yields_each_line_before_the_next_is_written(monkeypatch):
         feed.close()
         assert list(messages) == []
     assert (receipt.messages, receipt.skipped) == (2, {"not valid JSON": 1})
+
+
+def test_a_pattern_that_no_shell_expanded_names_its_files(tmp_path):
+    for number in (10, 2):
+        (tmp_path / f"part {number}.jsonl").write_text(f'{{"id": {number}, "text": "hi"}}')
+    assert [message.id for message in read([tmp_path / "part *.jsonl"])] == ["2", "10"]
+    with pytest.raises(InputError, match="does not exist"):
+        list(read([tmp_path / "*.csv"]))

@@ -1,5 +1,6 @@
 """Turn an input (a file, folder, archive or standard input) into files that readers can open."""
 
+import glob
 import json
 import os
 import re
@@ -116,6 +117,13 @@ def source_name(source: str | Path) -> str:
     return "standard input" if str(source) == "-" else str(source)
 
 
+def expanded(source: str | Path) -> list[str | Path]:
+    """What a pattern such as `logs/*.txt` names. Windows and notebooks leave that to us."""
+    is_pattern = "*" in str(source) and not os.path.lexists(source)
+    matches = glob.glob(str(source), recursive=True) if is_pattern else []  # noqa: PTH207
+    return [*sorted(matches, key=_natural)] or [source]
+
+
 def list_files(
     source: str | Path, encoding: str | None, stack: ExitStack
 ) -> tuple[list[File], bool]:
@@ -178,7 +186,9 @@ def _copy_of(pipe: IO[bytes], name: str, encoding: str | None, stack: ExitStack)
 
 
 def _scratch_folder(stack: ExitStack) -> Path:
-    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="unsnarl-")))
+    # Windows cannot delete a file that a failed reader still holds open, and that is not the error.
+    folder = tempfile.TemporaryDirectory(prefix="unsnarl-", ignore_cleanup_errors=True)
+    return Path(stack.enter_context(folder))
 
 
 def _copy(data: IO[bytes], path: Path) -> compression.Opener:

@@ -1,17 +1,20 @@
 """The ways in: whole exports, rows from Python, and a live stream."""
 
 import json
+import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from io import BufferedReader, TextIOWrapper
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import decoding, detection, jsonio, limits
 from unsnarl.formats.base import Change, Format, Reading, Record, Witness, listing
-from unsnarl.formats.files import File, list_files, source_name
+from unsnarl.formats.files import File, expanded, list_files, source_name
 from unsnarl.formats.options import ReadOptions
 from unsnarl.formats.readers import BUILT_IN
 from unsnarl.formats.readers.rows import RowReader
@@ -79,7 +82,9 @@ def stream(options: ReadOptions = _DEFAULTS, receipt: Receipt | None = None) -> 
 
 def can_stream(options: ReadOptions) -> bool:
     """Whether standard input is a pipe of our own JSON Lines. Any other format is read whole."""
-    if sys.stdin.seekable():
+    # On Windows a pipe claims that it can seek.
+    is_windows_pipe = sys.platform == "win32" and stat.S_ISFIFO(os.fstat(0).st_mode)
+    if sys.stdin.seekable() and not is_windows_pipe:
         return False
     if options.format:
         return options.format == "jsonl"
@@ -107,7 +112,7 @@ def _read(
 ) -> Iterator[Message]:
     with scratch_database() as database:
         sorter = Sorter(database, reading)
-        for source in inputs:
+        for source in chain.from_iterable(map(expanded, inputs)):
             with ExitStack() as stack:
                 files, is_folder = list_files(source, reading.options.encoding, stack)
                 name = source_name(source)

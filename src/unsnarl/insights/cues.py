@@ -85,6 +85,7 @@ BUMP = _any_of(
 #: A reply that shares the problem or the ignorance, or only tells the asker how to behave.
 NO_HELP = _any_of(
     r"^\W*(?:\+1|same|me too|ditto|following|bump|good question|dunno|не знаю)\W*$",
+    r"^\[(?:deleted|removed)\]$",
     r"\bsame (?:here|for me|(?:\w+ )?(?:problem|issue|question|error)|thing (?:here|happen))",
     r"\b(?:i'?d|would|i) (?:also )?(?:like|love|want) to know\b|\balso (?:wonder|interested)",
     r"\b(?:seeing|getting|having|get|have|wondering) (?:this|that|it) (?:too|as well)\b",

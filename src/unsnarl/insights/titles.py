@@ -67,8 +67,10 @@ def title(texts: Iterable[str], people: Iterable[str] = ()) -> str:
             question = question if messages else _short_question(own_words, names)
             messages.append(words)
     gains = {stem: 1 + 0.5 * min(count - 1, 3) for stem, count in repeats.items()}
-    phrases = key_phrases(messages[:_SOURCES], gains, MAX_LENGTH)
-    text = SEPARATOR.join(phrases)
+    # A long conversation may take a while to come to its subject.
+    batches = (messages[at : at + _SOURCES] for at in range(0, len(messages), _SOURCES))
+    phrases = (key_phrases(batch, gains, MAX_LENGTH) for batch in batches)
+    text = SEPARATOR.join(next(filter(None, phrases), []))
     # A short question says it best, unless the phrases hold all of it or are about something else.
     asked, said = (stems(_WORD.findall(each)) for each in (question, text))
     if asked - said and 2 * len(asked & said) >= len(said) and len(asked) > 1:

@@ -83,6 +83,8 @@ def _record(thing: _Thing, reading: Reading) -> Record:
     meta = edit_mark(from_epoch(thing.edited) if thing.edited and thing.edited > 1 else None)
     if thing.score not in (None, ""):
         meta["score"] = thing.score
+    if thing.title:
+        meta["topic"] = unescape(thing.title)
     if is_post and thing.num_comments:
         meta["reply_count"] = thing.num_comments
     root = id if is_post else thing.link_id

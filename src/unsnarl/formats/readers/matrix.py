@@ -60,7 +60,6 @@ class _Bundled(Struct):
 
 class _Unsigned(Struct):
     bundled: _Bundled | None = field(default=None, name="m.relations")
-    redacted_because: Any = None
 
 
 class _Event(Struct):

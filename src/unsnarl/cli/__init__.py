@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from unsnarl.cli import process
+from unsnarl.cli import help, process
 from unsnarl.cli.display import say
 from unsnarl.errors import UnsnarlError, UsageError
 
@@ -19,6 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _run(words: Sequence[str]) -> int:
+    if list(words) in ([], ["-h"], ["--help"]):
+        help.print_overview()
+        return 0
     # Imported here, so that Ctrl-C is quiet from the first moment.
     from unsnarl.cli.parsing import parse
 

@@ -2,19 +2,25 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 from cyclopts.validators import Number
 
-from unsnarl.cli import completion
+from unsnarl.cli import completers
 from unsnarl.errors import UsageError
 
 # In the order in which every command's help shows them.
-WRITING, READING, MODELS, SPELLING, ROUTING, RUNNING = map(
+WRITING, READING, MODELS, SPELLING, ROUTING, STORE, RUNNING = map(
     Group.create_ordered,
-    ("Writing", "Reading", "Models", "Spelling", "Routing", "Running"),
+    ("Writing", "Reading", "Models", "Spelling", "Routing", "Store", "Running"),
 )
+
+#: A path that stays a string, since it may be a URL. `Path` makes the shell offer files for it.
+if TYPE_CHECKING:
+    Location = str
+else:
+    Location = str | Path
 
 
 def option(metavar: str | None, help: str, **details: Any) -> Parameter:
@@ -38,16 +44,16 @@ def _task(_: type, tokens: Any) -> str:
 
 
 EXPORTS = "Exports: files, folders or zips."
-TASK_NAME = Parameter(converter=_task, completer=completion.tasks)
+TASK_NAME = Parameter(converter=_task, completer=completers.tasks)
 
-Inputs = Annotated[list[str], inputs_of(EXPORTS, required=True)]
+Inputs = Annotated[list[Location], inputs_of(EXPORTS, required=True)]
 Task = Annotated[str, TASK_NAME, option(None, "normalize, threads, segments, stance or routing.")]
 Output = Annotated[
-    str,
+    Location,
     output_of(
         "The extension picks the format: .html, .jsonl, .csv, .tsv, .parquet, .md or .convokit. "
         "- is JSON Lines on standard output.",
-        show_default=True,
+        show_default=lambda path: "standard output" if path == "-" else path,
     ),
 ]
 Per = Annotated[
@@ -55,20 +61,25 @@ Per = Annotated[
     option("WHAT", "What each record is.", group=WRITING, show_default=True),
 ]
 Db = Annotated[
-    str | None,
+    Location | None,
     option(
         "URL",
         "The store: a SQLite file, or postgresql://USER@HOST/DATABASE. By default, a file in "
         "your data folder.",
+        group=STORE,
     ),
 ]
 Unit = Annotated[
     Literal["paragraph", "section", "topic"] | None,
-    option("UNIT", "What a segment is. By default, a paragraph in text and a topic in talk."),
+    option("UNIT", "What a segment is: by default a paragraph in text, and a topic in talk."),
 ]
 Granularity = Annotated[
     Literal["coarse", "medium", "fine"] | float | None,
-    option("LEVEL", "How many segments: a word, or a number, where above 1 gives more."),
+    option(
+        "LEVEL",
+        "How many segments: coarse, medium, fine, or a number, where above 1 gives more.",
+        show_choices=False,
+    ),
 ]
 Confidence = Annotated[
     float | None,
@@ -79,7 +90,7 @@ Confidence = Annotated[
     ),
 ]
 Model = Annotated[
-    list[str] | None,
+    list[Location] | None,
     option(
         "NAME|DIR",
         "A bundled model, or a folder written by train. May be repeated, once for each task.",
@@ -98,7 +109,7 @@ Timezone = Annotated[
     option(
         "ZONE",
         "The zone of times that name none, such as Europe/Berlin.",
-        completer=completion.zones,
+        completer=completers.zones,
         group=READING,
     ),
 ]
@@ -107,7 +118,7 @@ DayFirst = Annotated[
     option(None, "How to read a date such as 03/04/2024.", negative="--month-first", group=READING),
 ]
 History = Annotated[
-    list[str] | None,
+    list[Location] | None,
     option("EXPORT", "An earlier export to learn the channels from. May be repeated."),
 ]
 Descriptions = Annotated[
@@ -146,7 +157,7 @@ def keywords(*groups: Options, **others: Any) -> dict[str, Any]:
 class Reading(Options):
     format: Annotated[
         str | None,
-        option("NAME", "The input's format, if the guess is wrong.", completer=completion.formats),
+        option("NAME", "The input's format, if the guess is wrong.", completer=completers.formats),
     ] = None
     encoding: Annotated[str | None, option("NAME", "The text encoding, such as cp1251.")] = None
     timezone: Timezone = None
@@ -187,11 +198,11 @@ class Models(Options):
         option(
             "NAME",
             "A published method in place of the default, such as elsner or wmd.",
-            completer=completion.methods,
+            completer=completers.methods,
         ),
     ] = None
     encoder: Annotated[
-        str | None,
+        Location | None,
         option(
             "NAME|DIR",
             "A transformer, on the Hugging Face hub or in a folder, in place of the bundled one.",
@@ -244,10 +255,14 @@ class Sizes(Options):
     min_size: Annotated[int | None, option("N", "Nor smaller than this, where possible.")] = None
     size_unit: Annotated[
         Literal["characters", "sentences", "tokens"] | None,
-        option("UNIT", "What sizes count. By default, characters."),
+        option(
+            "UNIT",
+            "What sizes count: characters by default, sentences, or tokens.",
+            show_choices=False,
+        ),
     ] = None
     tokenizer: Annotated[
-        str | None,
+        Location | None,
         option(
             "NAME|FILE",
             "Count this tokenizer's tokens: a name on the Hugging Face hub, or a tokenizer.json.",

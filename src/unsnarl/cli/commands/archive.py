@@ -13,6 +13,7 @@ from unsnarl.cli.options import (
     TASK_NAME,
     DayFirst,
     Db,
+    Location,
     Model,
     Options,
     Output,
@@ -60,7 +61,7 @@ class Selection(Options):
 
 
 def import_(
-    inputs: Annotated[list[str] | None, inputs_of(EXPORTS)] = None,
+    inputs: Annotated[list[Location] | None, inputs_of(EXPORTS)] = None,
     /,
     *,
     db: Db = None,
@@ -97,7 +98,7 @@ def search(
     db: Db = None,
     limit: Annotated[int, option("N", "How many conversations.", show_default=True)] = 10,
     output: Annotated[
-        str | None,
+        Location | None,
         output_of(
             "Any output of analyze. In JSON Lines, and with -, each line is a conversation. "
             "Without it, a list to read."

@@ -9,6 +9,7 @@ from unsnarl.cli.options import (
     Confidence,
     Lang,
     Live,
+    Location,
     Models,
     Output,
     Per,
@@ -25,11 +26,11 @@ from unsnarl.errors import UsageError
 
 
 def stance(
-    inputs: Annotated[list[str] | None, inputs_of(EXPORTS)] = None,
+    inputs: Annotated[list[Location] | None, inputs_of(EXPORTS)] = None,
     /,
     *,
     pairs: Annotated[
-        str | None,
+        Location | None,
         option(
             "FILE",
             'In place of INPUT: lines such as {"parent": "...", "reply": "..."}, or a CSV.',

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App
+from cyclopts import App, Group
 from cyclopts.validators import Number
 
-from unsnarl.cli import chat
+from unsnarl.cli.commands import chat
 from unsnarl.cli.display import note, progress
-from unsnarl.cli.options import Lang, Output, option, output_of
+from unsnarl.cli.options import Lang, Location, Output, option, output_of
 from unsnarl.errors import InputError
 
-collect = App(name="collect", group_commands="Commands")
+collect = App(name="collect", group_parameters=Group("Options", sort_key=0))
 
 _SKIPS_SHOWN = 20
 
@@ -63,7 +63,7 @@ def reddit(
 @collect.command
 def articles(
     sources: Annotated[
-        list[str],
+        list[Location],
         option(
             None, "HTML or Markdown files, folders, URLs or sitemaps.", name="SOURCE", required=True
         ),

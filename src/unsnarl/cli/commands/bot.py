@@ -17,6 +17,7 @@ from unsnarl.cli.options import (
     Descriptions,
     History,
     Inputs,
+    Location,
     Privacy,
     Reading,
     keywords,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from unsnarl.bot.events import Platform
     from unsnarl.bot.policy import Limits
 
-bot = App(name="bot", group_commands="Commands")
+bot = App(name="bot", group_parameters=Group("Options", sort_key=0))
 
 _PORTS = Number(gte=1, lte=65_535)
 
@@ -90,7 +91,7 @@ def backtest(
         bool, option(None, "Route as on Discord, learning nothing from what messages say.")
     ] = False,
     output: Annotated[
-        str | None, output_of("One record for each nudge: .jsonl or .csv. - is JSON Lines.")
+        Location | None, output_of("One record for each nudge: .jsonl or .csv. - is JSON Lines.")
     ] = None,
     privacy: Privacy = Privacy(),
     reading: Reading = Reading(),

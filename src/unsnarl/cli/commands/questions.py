@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from unsnarl.cli.display import counted, printable, progress, show_receipt
 from unsnarl.cli.options import (
     Inputs,
+    Location,
     Models,
     Privacy,
     Reading,
@@ -31,7 +32,7 @@ def questions(
         option("STATUS", "Which questions to list.", show_default=True),
     ] = "unanswered",
     output: Annotated[
-        str | None,
+        Location | None,
         output_of("A .csv, .tsv or .jsonl file. - is JSON Lines. Without it, a list to read."),
     ] = None,
     privacy: Privacy = Privacy(),

@@ -10,6 +10,7 @@ from unsnarl.cli.display import counting, note, progress, show_receipt
 from unsnarl.cli.options import (
     Lang,
     Live,
+    Location,
     Models,
     Privacy,
     Reading,
@@ -29,16 +30,16 @@ if TYPE_CHECKING:
 
 def normalize(
     inputs: Annotated[
-        list[str] | None, inputs_of("A file of plain text, or exports. No INPUT or")
+        list[Location] | None, inputs_of("A file of plain text, or exports. No INPUT or")
     ] = None,
     /,
     *,
     tokens: Annotated[
-        str | None,
+        Location | None,
         option("FILE", 'In place of INPUT: lines of {"input": [tokens]}.', allow_config=False),
     ] = None,
     output: Annotated[
-        str | None,
+        Location | None,
         output_of(
             "A .txt file for text, or any output of analyze. - is JSON Lines with the edits. "
             "Without it, text in gives text out."

@@ -7,6 +7,7 @@ from unsnarl.cli.options import (
     Cluster,
     Granularity,
     Lang,
+    Location,
     Models,
     Privacy,
     Reading,
@@ -23,11 +24,13 @@ from unsnarl.errors import UsageError
 
 
 def segment(
-    inputs: Annotated[list[str] | None, inputs_of("Text, Markdown, captions or exports.")] = None,
+    inputs: Annotated[
+        list[Location] | None, inputs_of("Text, Markdown, captions or exports.")
+    ] = None,
     /,
     *,
     sentences: Annotated[
-        str | None,
+        Location | None,
         option(
             "FILE",
             "In place of INPUT: lines of [[sentence, label], ...], to be labelled anew.",
@@ -40,7 +43,7 @@ def segment(
         float | None, option("SCORE", "Cut where a gap's score, from 0 to 1, is above this.")
     ] = None,
     output: Annotated[
-        str | None,
+        Location | None,
         output_of(
             ".jsonl, .csv, .txt or .md; for captions also .vtt; for chat any output of analyze. "
             "- is JSON Lines. Without it, text gives paragraphed text and captions give chapters."

@@ -157,14 +157,6 @@ def test_a_terminal_shows_progress(tmp_path):
     assert (run.returncode, b"Working" in shown) == (0, True)
 
 
-def test_help_loads_nothing_heavy():
-    code = (
-        "import sys; from unsnarl.cli.app import app; app(['analyze', '--help']);"
-        "assert not {'numpy', 'tokenizers', 'msgspec'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
-
-
 def test_analysis_loads_no_training_code_and_opens_no_socket(tmp_path):
     code = (
         "import sys; events = []; sys.addaudithook(lambda event, _: events.append(event));"

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from cyclopts.validators import Number
 
 from unsnarl.cli.display import note
-from unsnarl.cli.options import Db, option
+from unsnarl.cli.options import Db, Location, option
 from unsnarl.errors import needs_extra
 
 _PORT = 8765
@@ -29,7 +29,7 @@ def serve(
         int, option("MB", "The largest upload.", validator=Number(gte=1), show_default=True)
     ] = 1000,
     replay: Annotated[
-        list[str] | None,
+        list[Location] | None,
         option("EXPORT", "What the live feed replays, in place of the store's latest messages."),
     ] = None,
     jetstream: Annotated[str | None, option("URL", "Another Bluesky Jetstream address.")] = None,

@@ -1,19 +1,4 @@
-"""Completion in the shell: its script, and the values that only a running program can list."""
-
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
-
-
-def completion(
-    shell: Annotated[
-        Literal["bash", "zsh", "fish", "powershell"], Parameter(help="The shell that you use.")
-    ],
-    /,
-) -> None:
-    from unsnarl.cli.app import app
-
-    print(app.generate_completion(shell=shell))
+"""The values that Tab offers, where only a running program can list them."""
 
 
 def tasks(_: object) -> list[str]:

@@ -47,6 +47,7 @@ class SegmentOptions(TypedDict, total=False):
     encoder: str | None
     workers: int | None
     scheduler: str | None
+    checkpoints: str | Path | None
 
 
 class Segmenter:
@@ -80,6 +81,7 @@ class Segmenter:
             alone=True,
             workers=options.get("workers"),
             scheduler=options.get("scheduler"),
+            checkpoints=options.get("checkpoints"),
         )
         method, setup = self._plan.steps["segments"]
         self._labeller = cast(TopicFinder, method.start(setup)).labeller

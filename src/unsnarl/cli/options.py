@@ -287,3 +287,11 @@ class Cluster(Options):
     scheduler: Annotated[
         str | None, option("ADDRESS", "A Dask scheduler, whose workers then do the work.")
     ] = None
+    checkpoints: Annotated[
+        Location | None,
+        option(
+            "DIR",
+            "With --scheduler: a folder or URL for finished partitions, from which a run resumes. "
+            "By default, in your cache folder.",
+        ),
+    ] = None

@@ -21,7 +21,7 @@ Command = tuple[str, ...]
 SHARED = (
     *("format", "encoding", "timezone", "day-first", "columns", "channel", "since", "until"),
     *("include-system", "include-private", "strict", "lang", "keep", "dictionary"),
-    *("pseudonymize", "key", "db", "workers", "scheduler"),
+    *("pseudonymize", "key", "db", "workers", "scheduler", "checkpoints"),
 )
 # Here these are part of an experiment, or say where a bot speaks.
 _NOT_SHARED_WITH: dict[Command, tuple[str, ...]] = {
@@ -29,7 +29,9 @@ _NOT_SHARED_WITH: dict[Command, tuple[str, ...]] = {
     ("evaluate",): ("keep", "dictionary"),
     ("bot", "irc"): ("channel",),
 }
-_PATHS = ("db", "key", "dictionary", "descriptions", "history", "replay", "trees", "cursor-file")
+# As a setting, each applies only to the runs that have the other.
+_WAITS_FOR = {"key": "pseudonymize", "checkpoints": "scheduler"}
+_PATHS = ("db", "key", "dictionary", "descriptions", "history", "replay", "trees", "checkpoints")
 _NAMES_OR_PATHS = ("model", "encoder", "tokenizer", "config")
 _PREFIX = "UNSNARL_"
 
@@ -60,9 +62,9 @@ def apply_settings(app: App, command: Command, arguments: ArgumentCollection) ->
         }
         Dict(values, source=str(path), use_commands_as_keys=False)(app, command, arguments)
 
-    if (key := options.get("key")) and not _is_typed(key) and not _is_on(options["pseudonymize"]):
-        # A standing key waits for the runs that ask for pseudonyms.
-        key.tokens.clear()
+    for name, needed in _WAITS_FOR.items():
+        if name in options and not _is_typed(options[name]) and not _is_on(options[needed]):
+            options[name].tokens.clear()
     _note_settings(options)
 
 
@@ -176,8 +178,8 @@ def _is_typed(argument: Argument) -> bool:
     return any(token.source == "cli" for token in argument.tokens)
 
 
-def _is_on(flag: Argument) -> bool:
-    return bool(flag.tokens and flag.convert())
+def _is_on(argument: Argument) -> bool:
+    return bool(argument.tokens and argument.convert())
 
 
 def _note_settings(options: Mapping[str, Argument]) -> None:

@@ -4,12 +4,16 @@ import csv
 import io
 import json
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 import pytest
 
 import unsnarl
+
+#: The examples forget these two.
+_PEOPLE = {"Hattie Brambling": {"author": "ada"}, "Priya Vantal": {"author_id": "U024BE7LH"}}
 
 
 def _records(sample):
@@ -18,6 +22,7 @@ def _records(sample):
     for message in sample:
         record = msgspec.to_builtins(message)
         topic = record.pop("meta")["conversation"]
+        record |= _PEOPLE.get(message.author, {})
         yield record | {"topic": topic, "reply_to": latest.get(topic)}
         latest[topic] = message.id
 
@@ -44,7 +49,7 @@ def contents(sample):
     chat = _json_lines(_records(sample))
     texts = [" ".join(message.text.split()) for message in sample]
     said = list(zip(sample, texts, strict=True))
-    pairs = list(zip(texts, texts[1:], strict=False))[:120]
+    pairs = list(pairwise(texts))[:120]
     sides = [max(s := unsnarl.stance(b, a).stance_scores, key=s.get) for a, b in pairs]
     phone = "".join(f"[{m.time:%d/%m/%Y, %H:%M:%S}] {m.author}: {text}\n" for m, text in said)
     cues = (f"{n // 6:02}:{n % 6}0.000 --> {n // 6:02}:{n % 6}9.000\n{texts[n]}" for n in range(60))
@@ -63,7 +68,9 @@ def contents(sample):
         "labels.csv": _csv(
             ("parent", "reply", "label"), [(*p, s) for p, s in zip(pairs, sides, strict=True)]
         ),
-        "corrections.csv": _csv(("text", "normalized"), [(f"{t} wfh", f"{t} at home") for t in texts[:40]]),
+        "corrections.csv": _csv(
+            ("text", "normalized"), [(f"{t} wfh", f"{t} at home") for t in texts[:40]]
+        ),
     }
 
 

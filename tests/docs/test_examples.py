@@ -4,7 +4,7 @@ A page's examples run in order, in one folder, beside the files that `conftest.p
 needs an outside service, a long training or the public data has a comment on the line above:
 
     <!-- parse only: why -->           for all of it
-    <!-- parse only, 1 3: why -->      for its first and third commands
+    <!-- parse only, 1 3: why -->      for its first and third lines
 """
 
 import ast
@@ -38,7 +38,9 @@ def test_a_pages_examples_work(page, cli, example_files, monkeypatch):
         monkeypatch.setattr(socket.socket, name, lambda *_: pytest.fail("an example connected"))
     text = page.read_text(encoding="utf-8")
     assert not re.search(r"```(bash|shell|console|py)\n", text), "Fence examples as sh or python."
-    names = {"unsnarl": unsnarl, "Path": Path}
+    # What a page may use without having defined it.
+    table = pytest.importorskip("pandas").DataFrame({"parent": ["pin it"], "reply": ["no"]})
+    names = {"unsnarl": unsnarl, "Path": Path, "table": table, "text": "Boil the water. Add tea."}
     for example in EXAMPLE.finditer(text):
         code = textwrap.dedent(example["code"])
         example_files(code)
@@ -48,7 +50,9 @@ def test_a_pages_examples_work(page, cli, example_files, monkeypatch):
                 exec(compile(tree, page.name, "exec"), names)
             continue
         for number, line in enumerate(code.replace("\\\n", " ").splitlines(), 1):
-            is_marked = example["mark"] and str(number) in (example["numbers"] or str(number)).split()
+            is_marked = (
+                example["mark"] and str(number) in (example["numbers"] or str(number)).split()
+            )
             for pipeline in _split(_words(line), ("&&", ";", "&")):
                 commands = _split(pipeline, ("|",))
                 _parse(commands) if is_marked else _run(commands, cli, monkeypatch)
@@ -95,5 +99,7 @@ def _run(commands, cli, monkeypatch):
         given = io.BufferedReader(io.BytesIO(piped.encode()))
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(given))
         run = cli(*words)
+        if "pip install" in run.err:
+            pytest.skip(run.err)
         assert run.status == 0, f"unsnarl {line}\n{run.err}"
         piped = run.out

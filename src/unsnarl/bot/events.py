@@ -6,7 +6,12 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from unsnarl.bot.notes import Note, Place
+from unsnarl.errors import PlatformError
 from unsnarl.types import Message
+
+
+class RefusedError(PlatformError):
+    """The platform understood a request and said no, so sending it again is of no use."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,14 @@ class Deleted:
 
 
 @dataclass(frozen=True)
+class ThreadDeleted:
+    """Where the platform deletes a thread's messages with it, and names none of them."""
+
+    channel: str
+    root: str
+
+
+@dataclass(frozen=True)
 class Asked:
     """A command, or the press of a button."""
 
@@ -71,7 +84,7 @@ class Asked:
     time: datetime | None = None
 
 
-Event = Joined | Heard | Backfilled | CaughtUp | Marked | Edited | Deleted | Asked
+Event = Joined | Heard | Backfilled | CaughtUp | Marked | Edited | Deleted | ThreadDeleted | Asked
 
 
 class Inbox(Protocol):

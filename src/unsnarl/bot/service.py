@@ -130,6 +130,8 @@ class Bot:
                 await to_thread(workspace.edit, id, text, editor)
             case events.Deleted(ids):
                 await to_thread(workspace.delete, ids)
+            case events.ThreadDeleted(channel, root):
+                await to_thread(workspace.delete_thread, channel, root)
             case Tick():
                 await self._do_chores()
 
@@ -139,9 +141,8 @@ class Bot:
         nudge = await to_thread(workspace.admit, advice)
         if nudge is None or message.person is None:
             return
-        if workspace.named[advice.reveals].id not in await self._platform.visible_to(
-            message.person
-        ):
+        visible = await self._platform.visible_to(message.person)
+        if workspace.named[advice.reveals].id not in visible:
             return
         note = await self._commands.note_of(nudge) if nudge.mode == "on" else None
         if await to_thread(workspace.record, nudge):

@@ -135,6 +135,11 @@ class Workspace:
             upkeep.discard(db, ids)
         self.policy.forget(ids)
 
+    def delete_thread(self, channel: str, root: str) -> None:
+        with self.database.read() as db:
+            ids = journal.ids_in_thread(db, self.name, channel, root)
+        self.delete(ids)
+
     def admit(self, advice: Advice) -> Nudge | None:
         """The nudge for some advice, if the limits allow one. Shadow mode has limits of its own."""
         message, limits, mode = advice.message, self.options.limits, self.profile.mode

@@ -36,7 +36,14 @@ _CREDENTIALS = (
     "Set praw_client_id and praw_client_secret in the environment, or in praw.ini. Reddit must "
     "approve new ones; without them, give unsnarl a saved listing or a dump."
 )
-_REFUSED = (prawcore.Forbidden, prawcore.NotFound, prawcore.Redirect)
+_REFUSED = (
+    prawcore.Forbidden,
+    prawcore.NotFound,
+    prawcore.Redirect,
+    prawcore.UnavailableForLegalReasons,
+)
+#: A listing has no more posts than this, however many the subreddit has.
+_LONGEST_LISTING = 1000
 
 
 @dataclass
@@ -62,6 +69,11 @@ def collect(
     subreddit: str, folder: Path, *, sort: Sort = "new", limit: int = 100, expand: int | None = None
 ) -> Haul:
     """Save the trees of `limit` posts, with at most `expand` further requests for each."""
+    if limit > _LONGEST_LISTING:
+        raise UsageError(
+            f"Reddit lists at most {_LONGEST_LISTING:,} posts. Lower --limit; for more, run again "
+            "with another --sort, or give unsnarl a dump."
+        )
     name, haul, reddit = subreddit_name(subreddit), Haul(), _connect()
     try:
         folder.mkdir(exist_ok=True)
@@ -85,15 +97,18 @@ def collect(
 
 def _connect() -> Any:
     # PRAW paces itself by Reddit's headers, but gives up at once if it is refused all the same.
+    # These pauses add up to more than its window of ten minutes.
     patience = Retry(
-        total=8, connect=0, read=0, status_forcelist=[429], allowed_methods=None, backoff_factor=2
+        total=11, connect=0, read=0, status_forcelist=[429], allowed_methods=None, backoff_factor=2
     )
     session = requests.Session()
     for scheme in ("https://", "http://"):
         session.mount(scheme, HTTPAdapter(max_retries=patience))
     try:
+        # Reddit's rules want an account's name in it, which only the user can give.
+        own_agent = praw.config.Config("DEFAULT").user_agent
         return praw.Reddit(
-            user_agent=f"python:unsnarl:{version('unsnarl')}",
+            user_agent=own_agent or f"python:unsnarl:{version('unsnarl')}",
             check_for_updates=False,
             requestor_kwargs={"session": session},
         )

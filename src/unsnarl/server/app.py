@@ -1,5 +1,6 @@
 """Puts the routes, the assets and the guard together."""
 
+import mimetypes
 from collections.abc import Collection
 from importlib.metadata import version
 from typing import Any
@@ -16,6 +17,9 @@ from unsnarl.server.metrics import Timing
 from unsnarl.server.replies import SCHEMAS, Json, refusal
 from unsnarl.server.routes import analyses, bots, corrections, explorer, jobs, live, pages, search
 from unsnarl.server.site import Site
+
+#: Windows takes these from its registry, which may call a script plain text.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 class _App(FastAPI):
@@ -43,6 +47,8 @@ def create_app(site: Site, token: str, hosts: Collection[str] = ()) -> ASGIApp:
     app.include_router(pages.router)
     for module in (analyses, search, corrections, jobs, live, bots, explorer):
         app.include_router(module.router)
+    for suffix, kind in _MEDIA_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     for package in ("report", "server"):
         app.mount(f"/{package}", StaticFiles(packages=[(f"unsnarl.{package}", "assets")]))
     app.add_middleware(Guard, token=token, hosts=hosts, max_upload=site.max_upload)

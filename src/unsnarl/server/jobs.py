@@ -2,10 +2,10 @@
 
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from starlette.exceptions import HTTPException
 
 from unsnarl.server.metrics import Metrics
@@ -54,7 +54,11 @@ class Queue:
         self._lock = threading.Lock()
         self._runner = ThreadPoolExecutor(1)
         self._process: subprocess.Popen[bytes] | None = None
-        self._folder = self._claim_folder()
+        self._clear_away_orphans()
+        # The lock lies apart from the uploads, since Windows deletes no folder that holds one.
+        self._name = secrets.token_hex(8)
+        self._claim = self._lock_of(self._name)
+        self._claim.acquire()
 
     def jobs(self) -> list[Job]:
         with self._lock:
@@ -71,10 +75,8 @@ class Queue:
             return self._jobs.setdefault(job.id, job)
 
     def folder(self, job: Job) -> Path:
-        """For the job's upload. It is deleted when the job ends."""
-        folder = self._database.private_folder(f"uploads/{self._folder.name}") / str(job.id)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        return folder
+        """For the job's upload and temporary files. It is deleted when the job ends."""
+        return self._database.private_folder(f"uploads/{self._name}-{job.id}")
 
     def start(self, job: Job, **arguments: Any) -> Job:
         with self._lock:
@@ -97,18 +99,21 @@ class Queue:
         for job in self.jobs():
             self.cancel(job.id)
         self._runner.shutdown()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._claim.release()
+        self._clear_away_orphans()
 
-    def _claim_folder(self) -> Path:
-        """Each server locks a folder for its uploads, and clears away those of killed ones."""
-        uploads = self._database.private_folder("uploads")
-        for folder in uploads.iterdir():
-            with suppress(Timeout, OSError), FileLock(folder / "lock", timeout=0, mode=0o600):
-                shutil.rmtree(folder)
-        folder = Path(tempfile.mkdtemp(dir=uploads))
-        self._claim = FileLock(folder / "lock", mode=0o600, thread_local=False)
-        self._claim.acquire()
-        return folder
+    def _lock_of(self, server: str) -> BaseFileLock:
+        path = self._database.private_folder("servers") / server
+        return FileLock(path, timeout=0, mode=0o600, thread_local=False)
+
+    def _clear_away_orphans(self) -> None:
+        """Each server holds a lock while it runs. The uploads of any other are left over."""
+        for lock in self._database.private_folder("servers").iterdir():
+            with suppress(Timeout, OSError):
+                with self._lock_of(lock.name):
+                    for folder in self._database.private_folder("uploads").glob(f"{lock.name}-*"):
+                        shutil.rmtree(folder)
+                lock.unlink()
 
     def _run(self, job: Job, arguments: dict[str, Any]) -> None:
         # The order goes through a pipe, since anyone can read a password on a command line.
@@ -123,6 +128,8 @@ class Queue:
                     [sys.executable, "-P", "-m", "unsnarl.server.worker"],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
+                    # A job that is killed cannot delete what it has unpacked.
+                    env=os.environ | dict.fromkeys(("TMPDIR", "TMP"), str(self.folder(job))),
                 )
             with process:
                 assert process.stdin
@@ -139,7 +146,7 @@ class Queue:
                 self._end(job, "failed" if job.result is None else "done")
 
     def _end(self, job: Job, state: Literal["done", "failed", "cancelled"]) -> None:
-        shutil.rmtree(self._folder / str(job.id), ignore_errors=True)
+        shutil.rmtree(self.folder(job), ignore_errors=True)
         if job.is_open:
             job.state = state
             self._ended.labels(job.kind, state).inc()

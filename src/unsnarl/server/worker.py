@@ -43,7 +43,7 @@ def _work(store: Store, order: dict[str, Any]) -> object:
 def _tell(**news: object) -> None:
     try:
         print(json.dumps(news), flush=True)
-    except BrokenPipeError:
+    except OSError:
         # The server was killed, so nobody could cancel this job any more.
         os._exit(1)
 

@@ -55,8 +55,7 @@ class Database:
                 pool_size=8,
                 max_overflow=40,
                 pool_pre_ping=not self.file,
-                # A plan made for any values is far too slow for some lists of numbers.
-                connect_args={} if self.file else {"prepare_threshold": None},
+                connect_args={} if self.file else _postgresql_options(self.url),
             )
         if self.file:
             event.listen(self._engine, "connect", _set_up_sqlite)
@@ -78,11 +77,15 @@ class Database:
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction, during which nobody else writes. Keep it short."""
+    def write(self, *, synced: bool = True) -> Iterator[Connection]:
+        """A transaction, during which nobody else writes. Keep it short.
+
+        One that is not `synced` does not wait for the disk. A power cut may undo it, whole, until
+        the next one that is.
+        """
         with self._turn, self._explained(), self._engine.begin() as db:
             if self.file:
-                _begin_writing(db)
+                _begin_writing(db, synced)
             else:
                 db.execute(select(func.pg_advisory_xact_lock(_WRITING)))
             yield db
@@ -90,7 +93,7 @@ class Database:
     @contextmanager
     def step(self) -> Iterator[Connection]:
         """One of many transactions in a row. It pauses afterwards, to let a waiting writer in."""
-        with self.write() as db:
+        with self.write(synced=False) as db:
             yield db
         time.sleep(2 * _POLL)
 
@@ -148,7 +151,13 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, PermissionError, FileExistsError, NotADirectoryError) as error:
+        except (
+            DBAPIError,
+            sqlite3.Error,
+            PermissionError,
+            FileExistsError,
+            NotADirectoryError,
+        ) as error:
             # PostgreSQL's later lines may quote a row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
             is_full = any(sign in cause.lower() for sign in ("full", "space", "i/o"))
@@ -180,6 +189,17 @@ def _url(location: str) -> URL:
     return URL.create("sqlite", database=str(Path(location).expanduser().resolve()))
 
 
+def _postgresql_options(url: URL) -> dict[str, Any]:
+    return {
+        # A plan made for any values is far too slow for some lists of numbers.
+        "prepare_threshold": None,
+        # From a database in SQL_ASCII, the driver would give bytes in place of text.
+        "client_encoding": "utf8",
+        # Its own default is over two minutes.
+        "connect_timeout": url.query.get("connect_timeout", os.getenv("PGCONNECT_TIMEOUT", "10")),
+    }
+
+
 def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     # The driver would begin a transaction only at the first write, after reads it depends on.
     connection.isolation_level = None
@@ -194,18 +214,19 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     )
 
 
-def _begin_writing(db: Connection) -> None:
+def _begin_writing(db: Connection, synced: bool) -> None:
     """SQLite's own waiting looks too seldom to catch the pause between two steps of an import."""
-    deadline = time.monotonic() + PATIENCE
-    db.exec_driver_sql("PRAGMA busy_timeout = 0")
+    deadline, execute = time.monotonic() + PATIENCE, db.connection.cursor().execute
+    execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+    execute("PRAGMA busy_timeout = 0")
     try:
         while True:
             try:
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+                execute("BEGIN IMMEDIATE")
                 return
-            except DBAPIError as error:
-                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > deadline:
                     raise
                 time.sleep(_POLL)
     finally:
-        db.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+        execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")

@@ -1,6 +1,5 @@
 """Files of a model on the Hugging Face hub, or in a folder."""
 
-import os
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -12,19 +11,33 @@ def fetch(name: str, file: str) -> Path | None:
     """A model's file, downloaded if it is on the hub and not yet here. None if there is none."""
     if Path(name).is_dir():
         return path if (path := Path(name, file)).is_file() else None
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+    from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
 
+    # The client reads the environment once, and something may have imported it already.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         # A model that was downloaded once is used from then on without the network.
         if (cached := try_to_load_from_cache(name, file)) is not None:
             return Path(cached) if isinstance(cached, str) else None
         return Path(hf_hub_download(name, file))
-    except (EntryNotFoundError, HfHubHTTPError):
+    except errors.LocalEntryNotFoundError as error:
+        # Taken for a missing file, it would have other weights loaded in this one's place.
+        raise ModelError(
+            f"Cannot reach the Hugging Face hub for {name}. Check the connection, or give a folder."
+        ) from error
+    except errors.GatedRepoError as error:
+        raise ModelError(
+            f"The model {name} is gated. Accept its terms on the hub, and set HF_TOKEN."
+        ) from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise ModelError(
+            f"{name} is neither a folder nor a model on the hub. Check the name; for a private "
+            "model, set HF_TOKEN."
+        ) from error
+    except errors.EntryNotFoundError:
         return None
-    except (ValueError, OSError) as error:
-        raise ModelError(f"{name} is neither a folder nor a model on the hub: {error}") from error
+    except OSError as error:
+        raise ModelError(f"Cannot download {file} of {name}: {error}. Try again.") from error
 
 
 def load_tokenizer(name: str) -> Tokenizer:

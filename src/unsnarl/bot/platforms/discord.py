@@ -4,6 +4,7 @@ Only the answer to a press can be private there, so a nudge is a short reply tha
 a button that shows the author the rest.
 """
 
+import logging
 import re
 from collections.abc import Collection
 from typing import Any
@@ -21,12 +22,23 @@ from unsnarl.bot.notes import Button, Note, Place, saying, slug
 from unsnarl.errors import PlatformError
 from unsnarl.types import Message
 
+log = logging.getLogger("unsnarl.bot")
+
 _LONGEST = 2000
 #: So many of each channel's latest messages are read on connecting.
 _BACKFILLED = 500
 #: Seconds for which a nudge stays in the channel.
 _SHOWN_FOR = 1800
 _CHANNEL = re.compile(r"<#(\d+)>")
+#: Each may change which channels the bot can read. Of members, it hears only of itself.
+_ACCESS_EVENTS = (
+    *("guild_channel_create", "guild_channel_delete", "guild_channel_update"),
+    *("guild_role_update", "guild_role_delete", "member_update"),
+)
+_SPOKEN = (
+    *(discord.MessageType.default, discord.MessageType.reply),
+    *(discord.MessageType.chat_input_command, discord.MessageType.context_menu_command),
+)
 
 
 class Discord:
@@ -69,17 +81,18 @@ class Discord:
 
     async def listen(self, inbox: Inbox) -> None:
         self._inbox = inbox
-        for handler in (
-            *(self.on_guild_available, self.on_message, self.on_interaction),
-            *(
-                self.on_raw_message_edit,
-                self.on_raw_message_delete,
-                self.on_raw_bulk_message_delete,
-            ),
-        ):
-            self._client.event(handler)
-        for change in ("channel_create", "channel_delete", "channel_update", "role_update"):
-            setattr(self._client, f"on_guild_{change}", self._announce_channels)
+        handlers: dict[str, Any] = {
+            **dict.fromkeys(("guild_available", "guild_join"), self._catch_up),
+            **dict.fromkeys(_ACCESS_EVENTS, self._announce_channels),
+            "message": self._on_message,
+            "interaction": self._on_interaction,
+            "raw_message_edit": self._on_edit,
+            "raw_message_delete": self._on_delete,
+            "raw_bulk_message_delete": self._on_bulk_delete,
+            "raw_thread_delete": self._on_thread_delete,
+        }
+        for name, handler in handlers.items():
+            setattr(self._client, f"on_{name}", handler)
         try:
             await self._client.connect()
         except discord.PrivilegedIntentsRequired:
@@ -112,30 +125,49 @@ class Discord:
     async def post(self, channel: str, note: Note) -> None:
         await self._channel(channel).send(**_payload(note))
 
-    async def on_guild_available(self, guild: discord.Guild) -> None:
+    async def _catch_up(self, guild: discord.Guild) -> None:
         if guild.id != self._server:
             return
         await self._announce_channels()
-        for channel in self._readable():
-            past = channel.history(limit=_BACKFILLED, after=self._inbox.horizon, oldest_first=False)
-            found = [_message(message) async for message in past]
-            self._inbox.put(events.Backfilled([message for message in found if message]))
+        channels = self._readable()
+        # A channel's history leaves out what was said in its threads.
+        threads = [each for each in guild.threads if each.parent in channels]
+        for place in (*channels, *(each for each in threads if not each.is_private())):
+            await self._backfill(place)
         self._inbox.put(events.CaughtUp())
 
-    async def on_message(self, message: discord.Message) -> None:
+    async def _backfill(self, place: discord.TextChannel | discord.Thread) -> None:
+        past = place.history(limit=_BACKFILLED, after=self._inbox.horizon, oldest_first=False)
+        try:
+            found = [_message(message) async for message in past]
+        except (discord.HTTPException, ClientError, OSError) as error:
+            log.error("Failed   Cannot read a channel's history (%s).", type(error).__name__)
+        else:
+            self._inbox.put(events.Backfilled([message for message in found if message]))
+
+    async def _on_message(self, message: discord.Message) -> None:
         if heard := _message(message):
-            self._inbox.put(events.Heard(heard))
+            self._put(message.guild and message.guild.id, events.Heard(heard))
 
-    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
-        self._inbox.put(events.Edited(str(edit.message_id), _text(edit.message)))
+    async def _on_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        self._put(edit.guild_id, events.Edited(str(edit.message_id), _text(edit.message)))
 
-    async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
-        self._inbox.put(events.Deleted([str(deletion.message_id)]))
+    async def _on_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
+        self._put(deletion.guild_id, events.Deleted([str(deletion.message_id)]))
 
-    async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
-        self._inbox.put(events.Deleted([str(id) for id in deletion.message_ids]))
+    async def _on_bulk_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
+        self._put(deletion.guild_id, events.Deleted([str(id) for id in deletion.message_ids]))
 
-    async def on_interaction(self, interaction: discord.Interaction) -> None:
+    async def _on_thread_delete(self, deletion: discord.RawThreadDeleteEvent) -> None:
+        thread = events.ThreadDeleted(str(deletion.parent_id), str(deletion.thread_id))
+        self._put(deletion.guild_id, thread)
+
+    def _put(self, server: int | None, event: events.Event) -> None:
+        """The gateway tells of every server that the bot is in."""
+        if server == self._server:
+            self._inbox.put(event)
+
+    async def _on_interaction(self, interaction: discord.Interaction) -> None:
         """A button carries its command, so it still works after a restart."""
         if interaction.type is discord.InteractionType.component and interaction.data:
             await self._ask(interaction, str(interaction.data.get("custom_id")))
@@ -206,9 +238,11 @@ def _message(message: discord.Message) -> Message | None:
         if message.channel.is_private():
             return None
         channel, root = message.channel.parent_id, str(message.channel.id)
-    if message.is_system() or (message.guild and message.author == message.guild.me):
+    if message.type not in _SPOKEN or (message.guild and message.author == message.guild.me):
         return None
-    parent = message.reference and message.reference.message_id
+    # A forward and a crosspost have a reference too, to a message elsewhere.
+    is_reply = message.type is discord.MessageType.reply
+    parent = is_reply and message.reference and message.reference.message_id
     return Message(
         id=str(message.id),
         channel=str(channel),
@@ -239,6 +273,6 @@ def _payload(note: Note) -> dict[str, Any]:
         payload["view"] = view = discord.ui.View()
         for label, command in note.buttons:
             view.add_item(discord.ui.Button(label=label, custom_id=command))
-        # Presses come to `on_interaction`, so the library need not keep the view.
+        # Presses come to `_on_interaction`, so the library need not keep the view.
         view.stop()
     return payload

@@ -14,7 +14,7 @@ from aiohttp import ClientError
 from nio import AsyncClient, AsyncClientConfig, ErrorResponse, RoomPreset
 
 from unsnarl.bot import events
-from unsnarl.bot.events import Inbox
+from unsnarl.bot.events import Inbox, RefusedError
 from unsnarl.bot.notes import Note, Place, slug
 from unsnarl.errors import PlatformError
 from unsnarl.formats.times import from_epoch
@@ -32,6 +32,12 @@ _FILTER = {
     "room": {"timeline": {"limit": 200}, "ephemeral": {"types": []}},
 }
 _POLL_MS, _LONGEST_PAUSE = 30_000, 300
+#: Seconds. nio would wait for ever for the first sync.
+_PATIENCE = 600
+
+
+class _SignedOutError(RefusedError):
+    """No request will succeed until the bot has a new token."""
 
 
 class Matrix:
@@ -52,10 +58,14 @@ class Matrix:
         self._inbox, self._places = inbox, list[Place]()
         since, is_first, pause = await inbox.mark("sync"), True, 1
         while True:
+            # After a failure, nio would go on from a sync that was only half taken in.
+            self._client.next_batch = ""
             try:
                 poll = self._client.sync(0 if is_first else _POLL_MS, _FILTER, since, is_first)
                 since = await self._take(await _checked(poll), since, is_first)
                 is_first, pause = False, 1
+            except _SignedOutError:
+                raise
             except PlatformError as error:
                 log.error("Failed   %s", error)
                 await asyncio.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
@@ -133,7 +143,8 @@ class Matrix:
             # What was said before the bot came is history.
             own = [at for at, row in enumerate(rows) if row.get("state_key") == self._me]
             if came := len(rows) if since is None else max(own, default=0):
-                self._learn(id, rows[:came])
+                for change in self._learn(id, rows[:came]):
+                    self._inbox.put(change)
                 is_behind = True
             for row in rows[came:]:
                 await self._hear(id, row)
@@ -157,23 +168,29 @@ class Matrix:
     async def _backfill(self, room: str, start: str | None) -> None:
         """Back to the retention limit, or to where the last backfill of this room began."""
         reached = max(await self._inbox.mark(room) or 0, 1000 * self._inbox.horizon.timestamp())
-        newest = reached
+        newest, changes = reached, list[events.Event]()
         while start:
-            page = await _checked(self._client.room_messages(room, start, limit=200))
+            try:
+                page = await _checked(self._client.room_messages(room, start, limit=200))
+            except RefusedError as error:
+                log.error("Failed   %s", error)
+                break
             rows = [event.source for event in page.chunk][::-1]
-            self._learn(room, rows)
+            changes[:0] = self._learn(room, rows)
             times = [row["origin_server_ts"] for row in rows]
             newest = max([newest, *times])
-            start = page.end if times and times[0] > reached else None
-        self._inbox.put(events.Marked(room, newest))
+            # An empty page is not the end: it may cover a time that is hidden from the bot.
+            is_done = page.end == start or (times and times[0] <= reached)
+            start = None if is_done else page.end
+        for event in (*changes, events.Marked(room, newest)):
+            self._inbox.put(event)
 
-    def _learn(self, room: str, rows: list[Json]) -> None:
+    def _learn(self, room: str, rows: list[Json]) -> list[events.Event]:
+        """Pass on the messages. Edits and deletions are returned, as they must come after them."""
         found = [event for row in rows if (event := self._event(room, row))]
         spoken = [event.message for event in found if isinstance(event, events.Heard)]
         self._inbox.put(events.Backfilled([m for m in spoken if not _CALL.match(m.text)]))
-        for event in found:
-            if not isinstance(event, events.Heard):
-                self._inbox.put(event)
+        return [event for event in found if not isinstance(event, events.Heard)]
 
     async def _hear(self, room: str, row: Json) -> None:
         event, person, command = self._event(room, row), row["sender"], None
@@ -234,17 +251,18 @@ class Matrix:
 
 async def _checked(request: Any) -> Any:
     try:
-        response = await request
+        response = await asyncio.wait_for(request, _PATIENCE)
     except (ClientError, TimeoutError) as error:
         raise PlatformError(
             f"Cannot reach the homeserver ({type(error).__name__}). Check its address."
         ) from None
-    if isinstance(response, ErrorResponse):
-        raise PlatformError(
-            f"The homeserver refused ({response.status_code or 'no reason given'}). Check its "
-            "address, MATRIX_TOKEN, and that the bot may post."
-        )
-    return response
+    if not isinstance(response, ErrorResponse):
+        return response
+    if (code := response.status_code) in ("M_UNKNOWN_TOKEN", "M_MISSING_TOKEN"):
+        raise _SignedOutError(f"The homeserver refused the token ({code}). Check MATRIX_TOKEN.")
+    if code == "M_FORBIDDEN":
+        raise RefusedError("The homeserver forbids a request. Check the bot's rights in the room.")
+    raise PlatformError(f"The homeserver failed ({code or 'no reason given'}). Check its address.")
 
 
 def _part(value: Any, *keys: str) -> Json:

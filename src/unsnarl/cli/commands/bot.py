@@ -243,7 +243,8 @@ def irc(
 ) -> None:
     """Run on IRC, with IRC_SASL_PASSWORD or IRC_PASSWORD if the network needs one."""
     with needs_extra("bots", "The IRC bot"):
-        from unsnarl.bot.platforms.irc import Irc, Network
+        from unsnarl.bot.platforms.irc.adapter import Irc
+        from unsnarl.bot.platforms.irc.session import Network
     if any(len(name.replace(",", " ").split()) != 1 for name in (nick, *channel)):
         raise UsageError("A nick or a channel has no spaces or commas. Repeat --channel for each.")
     channels = [name if name[0] in "#&" else f"#{name}" for name in channel]

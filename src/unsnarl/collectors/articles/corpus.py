@@ -43,12 +43,8 @@ def collect(
         rows = labelled(blocks, by_section, language)
         # The same article at two addresses must not land in two splits.
         digest = hashlib.sha256(to_json([text for text, _ in rows[:10]])).digest()
-        if (
-            fault := fault
-            or _fault(rows)
-            or (digest in kept and f"repeats {kept[digest][0]}")
-            or None
-        ):
+        repeat = f"repeats {kept[digest][0]}" if digest in kept else None
+        if fault := fault or _fault(rows) or repeat:
             haul.skipped[source] = fault
             continue
         kept[digest] = source, rows

@@ -3,8 +3,10 @@
 import time
 import urllib.request
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
-from http.client import HTTPException
+from email.utils import mktime_tz, parsedate_tz
+from http.client import HTTPException, HTTPResponse
 from importlib.metadata import version
 from urllib.error import HTTPError
 from urllib.parse import quote, urljoin, urlsplit
@@ -15,10 +17,12 @@ with needs_extra("train", "Collecting articles"):
     from protego import Protego
 
 AGENT = "unsnarl"
-MAX_BYTES = 20_000_000
+#: The most that a sitemap may have, by its protocol.
+MAX_BYTES = 50 * 2**20
 #: A site that asks for a longer pause than this many seconds is not waited for.
 MAX_PAUSE = 120
 _TIMEOUT, _HOPS = 30, 6
+_UNESCAPED = "%/:=&?~#+!$,;'@()*[]"
 
 
 class UnavailableError(Exception):
@@ -49,11 +53,19 @@ def same_site(url: str, other: str) -> bool:
     try:
         first, second = (
             ((part.hostname or "").removeprefix("www."), part.port)
-            for part in map(urlsplit, (url, other))
+            for part in (urlsplit(_in_ascii(url)), urlsplit(_in_ascii(other)))
         )
     except ValueError:
         return False
     return is_url(other) and first == second
+
+
+@dataclass
+class _Site:
+    #: Those of its robots.txt, or why they are not known. None until that has been asked for.
+    rules: Protego | str | None = None
+    #: The seconds that it last asked us to wait.
+    retry_after: float = 0
 
 
 class Robot:
@@ -61,10 +73,9 @@ class Robot:
         self._delay = delay
         self._opener = urllib.request.build_opener(_NoRedirects)
         self._opener.addheaders = [("User-Agent", f"{AGENT}/{version('unsnarl')}")]
-        #: Each origin's rules, or why they are not known.
-        self._rules: dict[str, Protego | str] = {}
+        #: By the address of their robots.txt.
+        self._sites = defaultdict[str, _Site](_Site)
         self._last_request = -float("inf")
-        self._retry_after = 0.0
 
     def get(self, url: str) -> Page:
         try:
@@ -76,43 +87,37 @@ class Robot:
 
     def _follow(self, url: str, checked: bool) -> Page:
         for _ in range(_HOPS):
-            url = quote(url, safe="%/:=&?~#+!$,;'@()*[]")
-            self._wait(self._pause_for(url) if checked else self._delay)
+            url = _in_ascii(url)
+            site = self._sites[urljoin(url, "/robots.txt")]
+            self._wait(site, self._pause_for(site, url) if checked else self._delay)
             try:
                 with self._opener.open(url, timeout=_TIMEOUT) as response:
-                    content, headers = response.read(MAX_BYTES + 1), response.headers
+                    return _page(response)
             except HTTPError as error:
                 with error:
-                    url = self._next_try(url, error)
-                continue
+                    url = self._next_try(site, url, error)
             finally:
                 self._last_request = time.monotonic()
-            if content.startswith(b"\x1f\x8b"):
-                content = zlib.decompressobj(31).decompress(content, MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise UnavailableError(f"larger than {MAX_BYTES:,} bytes")
-            return Page(content, headers.get_content_type(), headers.get_content_charset())
         raise UnavailableError("too many redirects or refusals")
 
-    def _next_try(self, url: str, error: HTTPError) -> str:
-        if error.code == 429:
-            asked = error.headers.get("Retry-After", "")
-            self._retry_after = float(asked) if asked.isdecimal() else 10 * self._delay
+    def _next_try(self, site: _Site, url: str, error: HTTPError) -> str:
+        asked = _seconds_in(error.headers.get("Retry-After", ""))
+        if error.code == 429 or (error.code == 503 and asked is not None):
+            site.retry_after = 10 * self._delay if asked is None else asked
             return url
         if not (300 <= error.code < 400 and "Location" in error.headers):
             raise error
-        target: str = urljoin(url, error.headers["Location"])
+        # The header's bytes were read as Latin-1, and are most often UTF-8.
+        target: str = urljoin(url, quote(error.headers["Location"], _UNESCAPED, "latin-1"))
         if not same_site(url, target):
             raise UnavailableError(f"redirects to another site, {target}")
         return target
 
-    def _pause_for(self, url: str) -> float:
+    def _pause_for(self, site: _Site, url: str) -> float:
         """Refuses what robots.txt forbids, and everything if that file fails to load."""
-        address = urljoin(url, "/robots.txt")
-        if address not in self._rules:
-            self._rules[address] = self._read_rules(address)
-        rules = self._rules[address]
-        if isinstance(rules, str):
+        if site.rules is None:
+            site.rules = self._read_rules(urljoin(url, "/robots.txt"))
+        if isinstance(rules := site.rules, str):
             raise UnavailableError(f"its robots.txt cannot be read: {rules}")
         if not rules.can_fetch(url, AGENT):
             raise UnavailableError("robots.txt forbids it")
@@ -131,10 +136,40 @@ class Robot:
             return str(getattr(error, "reason", error))
         return Protego.parse(content.decode("utf-8-sig", "replace"))
 
-    def _wait(self, pause: float) -> None:
-        pause = max(pause, self._retry_after)
-        left = self._last_request + pause - time.monotonic()
-        if left > max(MAX_PAUSE, self._delay):
+    def _wait(self, site: _Site, pause: float) -> None:
+        pause = max(pause, site.retry_after)
+        if pause > max(MAX_PAUSE, self._delay):
             raise UnavailableError(f"the site asks for a pause of {pause:.0f} seconds")
-        time.sleep(max(left, 0))
-        self._retry_after = 0
+        time.sleep(max(self._last_request + pause - time.monotonic(), 0))
+        site.retry_after = 0
+
+
+def _page(response: HTTPResponse) -> Page:
+    content, headers = response.read(MAX_BYTES + 1), response.headers
+    # A read of a given size does not complain if the connection ends early.
+    is_whole = not response.length
+    if content.startswith(b"\x1f\x8b") and len(content) <= MAX_BYTES:
+        unzipper = zlib.decompressobj(31)
+        content, is_whole = unzipper.decompress(content, MAX_BYTES + 1), unzipper.eof
+    if len(content) > MAX_BYTES:
+        raise UnavailableError(f"larger than {MAX_BYTES:,} bytes")
+    if not is_whole:
+        raise UnavailableError("cut off before its end")
+    return Page(content, headers.get_content_type(), headers.get_content_charset())
+
+
+def _seconds_in(retry_after: str) -> float | None:
+    """The header has either seconds or a date."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(mktime_tz(date) - time.time(), 0) if date else None
+
+
+def _in_ascii(url: str) -> str:
+    """
+    >>> _in_ascii("http://пример.test/чай")
+    'http://xn--e1afmkfd.test/%D1%87%D0%B0%D0%B9'
+    """
+    parts = urlsplit(url)
+    return quote(parts._replace(netloc=parts.netloc.encode("idna").decode()).geturl(), _UNESCAPED)

@@ -127,9 +127,13 @@ class Feed:
     def _take(self, run: _Run, event: Event | None, wanted: list[set[str]], kept: Kept) -> None:
         if isinstance(event, Departure):
             theirs = [p.message.id for p in self.posts() if p.message.person == event.author_id]
-            self._delete(run, [*theirs, *kept.by(event.author_id)], kept)
+            self._hide(run, theirs)
+            if event.for_good:
+                kept.delete(kept.by(event.author_id))
         elif isinstance(event, Change):
-            self._delete(run, [event.id] * event.deleted, kept)
+            if event.deleted:
+                self._hide(run, [event.id])
+                kept.delete([event.id])
         elif event and event.text.strip() and event.id not in run.deleted:
             said = set(words(event.text)) if wanted else set()
             if wanted and not any(keyword <= said for keyword in wanted):
@@ -155,7 +159,7 @@ class Feed:
                 if len(run.posts) > CAP:
                     run.posts.popitem(last=False)
 
-    def _delete(self, run: _Run, ids: Sequence[str], kept: Kept) -> None:
+    def _hide(self, run: _Run, ids: Sequence[str]) -> None:
         with self._lock:
             for id in ids:
                 run.deleted[id] = None
@@ -163,7 +167,6 @@ class Feed:
                     self._count(run, "deleted")
             while len(run.deleted) > 10 * CAP:
                 run.deleted.popitem(last=False)
-        kept.delete(ids)
 
     def _count(self, run: _Run, outcome: str) -> None:
         run.counts[outcome] += 1

@@ -3,12 +3,14 @@
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import msgspec
 from websockets.exceptions import InvalidStatus
@@ -28,13 +30,20 @@ JETSTREAM = "wss://jetstream2.us-east.bsky.network/subscribe"
 _REPLAYED = 50_000
 _TIMEOUT = 10
 _LARGEST_ANSWER = 5_000_000
+_AGENT = f"unsnarl/{version('unsnarl')}"
+#: Jetstream's events are only roughly in order, so it is asked to go back further than the last.
+_REWIND_MICROSECONDS = 5_000_000
+#: Mastodon counts requests in windows of so many seconds.
+_RATE_WINDOW = 300
 _REFUSED = "The Mastodon server refused. Set MASTODON_TOKEN to a token with read:statuses."
 
 
 class Departure(NamedTuple):
-    """An account was deleted or taken down, and all its posts with it."""
+    """An account is no longer active, so its posts must not be shown."""
 
     author_id: str
+    #: It was deleted or taken down, where others are only paused.
+    for_good: bool
 
 
 Event = Message | Change | Departure
@@ -84,13 +93,14 @@ class Jetstream:
         url = f"{self._url}{'&' if '?' in self._url else '?'}wantedCollections=app.bsky.feed.post"
         # After a dropped connection it goes back to where it was, so that no deletion is missed.
         if self._cursor and self._cursor[0] is stopped:
-            url += f"&cursor={self._cursor[1]}"
+            url += f"&cursor={self._cursor[1] - _REWIND_MICROSECONDS}"
         for event in _frames(url, {}, stopped):
             if isinstance(event.get("time_us"), int):
                 self._cursor = stopped, event["time_us"]
             account = event.get("account")
-            if isinstance(account, dict) and account.get("status") in ("deleted", "takendown"):
-                yield Departure(str(event.get("did")))
+            if isinstance(account, dict) and not account.get("active"):
+                for_good = account.get("status") in ("deleted", "takendown")
+                yield Departure(str(event.get("did")), for_good)
             else:
                 yield _read(bluesky.Feed, event)
 
@@ -111,6 +121,10 @@ class Mastodon:
             status = error.code if isinstance(error, HTTPError) else error.response.status_code
             if status in (401, 403, 422):
                 raise InputError(_REFUSED) from None
+            if status in (404, 410):
+                raise InputError("No Mastodon 4 server is there. Check --mastodon.") from None
+            if status == 429 and isinstance(error, HTTPError):
+                stopped.wait(_seconds_until(error.headers.get("X-RateLimit-Reset", "")))
             raise
 
     def _stream(self, stopped: threading.Event) -> Iterator[Event | None]:
@@ -119,6 +133,9 @@ class Mastodon:
         scheme = "wss" if self._url.startswith("https") or named.scheme == "wss" else "ws"
         url = f"{scheme}://{named.netloc}/api/v1/streaming?stream=public"
         for event in _frames(url, {"Authorization": f"Bearer {self._token}"}, stopped):
+            # A token that lacks the scope is let in, and then told so.
+            if "error" in event and event.get("status") in (401, 403):
+                raise InputError(_REFUSED)
             yield _read(mastodon.Feed, event)
 
     def _poll(self, stopped: threading.Event) -> Iterator[Event | None]:
@@ -138,15 +155,35 @@ class Mastodon:
             stopped.wait(0 if fresh else self._pause)
 
     def _get(self, path: str) -> Any:
-        with urlopen(f"{self._url}/api/{path}", timeout=_TIMEOUT) as response:
+        request = Request(f"{self._url}/api/{path}", headers={"User-Agent": _AGENT})
+        if self._token:
+            # A server that keeps to itself answers nothing without it.
+            request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        with urlopen(request, timeout=_TIMEOUT) as response:
             return json.loads(response.read(_LARGEST_ANSWER))
+
+
+def _seconds_until(reset: str) -> float:
+    try:
+        left = datetime.fromisoformat(reset) - datetime.now(UTC)
+    except (TypeError, ValueError):
+        return _RATE_WINDOW
+    return min(left.total_seconds(), _RATE_WINDOW)
 
 
 def _frames(
     url: str, headers: dict[str, str], stopped: threading.Event
 ) -> Iterator[dict[str, Any]]:
     """Each JSON object that a WebSocket sends, after an empty one for the connection itself."""
-    with connect(url, additional_headers=headers, open_timeout=_TIMEOUT, close_timeout=1) as feed:
+    with connect(
+        url,
+        additional_headers=headers,
+        user_agent_header=_AGENT,
+        open_timeout=_TIMEOUT,
+        close_timeout=1,
+        # A larger frame ends the connection, and a cursor would bring it back each time.
+        max_size=_LARGEST_ANSWER,
+    ) as feed:
         yield {}
         while not stopped.is_set():
             try:

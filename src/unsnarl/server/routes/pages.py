@@ -18,6 +18,7 @@ def page() -> Response:
     return HTMLResponse(render("app.html", styles=STYLES))
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", response_class=PlainTextResponse, openapi_extra={"security": []})
 def health(site: Here) -> Response:
     """Whether the store answers. It needs no token, and so says nothing more."""

@@ -58,6 +58,11 @@ def latest(db: Connection, workspace: str, count: int) -> list[Entry]:
     return [Entry(channel, rows.message_in(body)) for channel, body in found][::-1]
 
 
+def ids_in_thread(db: Connection, workspace: str, channel: str, root: str) -> list[str]:
+    bodies = select(bot_messages.c.body).filter_by(workspace=workspace, channel=channel)
+    return [m.id for m in map(rows.message_in, db.scalars(bodies)) if m.root == root]
+
+
 def size(db: Connection, workspace: str) -> int:
     return db.scalar(select(func.count()).where(bot_messages.c.workspace == workspace)) or 0
 
@@ -68,8 +73,9 @@ def edit(db: Connection, own_key: int, message: Message, text: str) -> None:
 
 
 def remove(db: Connection, keys: Iterable[int]) -> int:
-    deletion = bot_messages.delete().returning(bot_messages.c.key)
-    return len(rows.among(db, deletion, bot_messages.c.key, keys))
+    stored = [k for (k,) in rows.among(db, select(bot_messages.c.key), bot_messages.c.key, keys)]
+    rows.among(db, bot_messages.delete(), bot_messages.c.key, stored)
+    return len(stored)
 
 
 def expire(db: Connection, workspace: str, before: datetime) -> int:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import re
+import time
 from collections.abc import Collection
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
@@ -16,7 +18,13 @@ from unsnarl.bot.events import Asked, CaughtUp, Deleted, Edited, Heard, Inbox, J
 from unsnarl.bot.notes import Note
 from unsnarl.bot.platforms.slack.backfill import backfill
 from unsnarl.bot.platforms.slack.directory import Directory
-from unsnarl.bot.platforms.slack.manifest import CHANNEL_EVENTS, COMMAND, PATH, SHORTCUT
+from unsnarl.bot.platforms.slack.manifest import (
+    CHANNEL_EVENTS,
+    COMMAND,
+    PATH,
+    PEOPLE_EVENTS,
+    SHORTCUT,
+)
 from unsnarl.bot.platforms.slack.web import Json, Web, payload
 from unsnarl.errors import PlatformError
 from unsnarl.types import Message
@@ -52,6 +60,7 @@ class Slack:
         self._web, self._transport = Web(token, api_url), transport
         self._admins, self._join = admins, join
         self._channels_changed = asyncio.Event()
+        self._people_due = time.monotonic()
 
     async def open(self) -> str:
         identity = await self._web.call("auth.test")
@@ -65,7 +74,7 @@ class Slack:
         self._inbox = inbox
         if self._join:
             await self._directory.join_public_channels()
-        await self._directory.read_people()
+        await self._read_people()
         inbox.put(Joined(await self._directory.read_channels()))
         async with AsyncExitStack() as stack:
             await self._connect(stack)
@@ -90,12 +99,23 @@ class Slack:
 
     async def post(self, channel: str, note: Note) -> None:
         await self._web.call(
-            "chat.postMessage", channel=channel, unfurl_links=False, parse="none", **payload(note)
+            "chat.postMessage",
+            channel=channel,
+            unfurl_links=False,
+            unfurl_media=False,
+            parse="none",
+            **payload(note),
         )
+
+    async def _read_people(self) -> None:
+        """Events keep the list true. It is read whole but seldom, as Slack gives it out slowly."""
+        if time.monotonic() >= self._people_due:
+            await self._directory.read_people()
+            self._people_due = time.monotonic() + _ROUND
 
     async def _catch_up(self) -> None:
         try:
-            await self._directory.read_people()
+            await self._read_people()
             self._inbox.put(Joined(await self._directory.read_channels()))
         except PlatformError as error:
             log.error("Failed   %s", error)
@@ -146,10 +166,11 @@ class Slack:
         app.event("message")(self._on_message)
         for name in CHANNEL_EVENTS:
             app.event(name)(self._on_channel)
+        for name in PEOPLE_EVENTS:
+            app.event(name)(self._on_person)
         app.command(COMMAND)(self._on_command)
         app.shortcut(SHORTCUT)(self._on_shortcut)
-        for at in range(3):
-            app.action(f"button-{at}")(self._on_button)
+        app.action(re.compile("^button-"))(self._on_button)
         return app
 
     async def _on_message(self, event: Json) -> None:
@@ -172,6 +193,9 @@ class Slack:
         if event["type"] != "member_joined_channel" or event["user"] == self._directory.me:
             self._inbox.put(Joined(await self._directory.read_channels()))
             self._channels_changed.set()
+
+    async def _on_person(self, event: Json) -> None:
+        self._directory.note_person(event["user"])
 
     async def _on_command(self, ack: AsyncAck, body: Json, respond: AsyncRespond) -> None:
         await ack()
@@ -198,8 +222,14 @@ class Slack:
         replace: bool = False,
     ) -> None:
         async def reply(note: Note) -> None:
-            await respond(**payload(note), response_type="ephemeral", replace_original=replace)
+            how: Json = {"response_type": "ephemeral", "replace_original": replace}
+            if (status := (await respond(**payload(note), **how)).status_code) != 200:
+                raise PlatformError(f"Slack refused an answer to a command (HTTP {status}).")
 
-        is_admin = person in self._admins or await self._directory.is_admin(person)
+        try:
+            is_admin = person in self._admins or await self._directory.is_admin(person)
+        except PlatformError as error:
+            log.error("Failed   %s", error)
+            is_admin = False
         command = self._directory.command_markup.text(text)
         self._inbox.put(Asked(command, person, is_admin, channel, reply))

@@ -1,12 +1,16 @@
 """A workspace's channels and people: what they are called, and who may see what."""
 
+import logging
 from collections.abc import Collection
 
+from unsnarl.bot.events import RefusedError
 from unsnarl.bot.notes import Place
 from unsnarl.bot.platforms.slack.web import Json, Web
 from unsnarl.formats.readers.slack_text import Markup
 from unsnarl.formats.times import from_epoch
 from unsnarl.types import Message
+
+log = logging.getLogger("unsnarl.bot")
 
 _SPOKEN = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 _CHANNELS = {"types": "public_channel,private_channel", "exclude_archived": True}
@@ -18,7 +22,8 @@ class Directory:
         self.me: str = identity["user_id"]
         self._people: dict[str, str] = {}
         self._names: dict[str, str] = {}
-        self._guests: set[str] = set()
+        #: Neither guests nor people of another organisation, whom `users.list` may not name.
+        self._full_members: set[str] = {self.me}
         self._public_names: dict[str, str] = {}
         #: For what may be quoted. Slack hides the name in a link to a private channel, as we do.
         self.markup = Markup(self._people, self._public_names)
@@ -29,12 +34,17 @@ class Directory:
         return list(self._names)
 
     async def read_people(self) -> None:
-        users = await self._web.listing("users.list", "members")
-        self._guests = {user["id"] for user in users if self._is_guest(user)}
-        for user in users:
-            profile = user.get("profile", {})
-            shown = profile.get("display_name") or profile.get("real_name") or user.get("name")
-            self._people[user["id"]] = shown or user["id"]
+        for user in await self._web.listing("users.list", "members"):
+            self.note_person(user)
+
+    def note_person(self, user: Json) -> None:
+        profile = user.get("profile") or {}
+        shown = profile.get("display_name") or profile.get("real_name") or user.get("name")
+        self._people[user["id"]] = shown or user["id"]
+        if self._is_guest(user):
+            self._full_members.discard(user["id"])
+        else:
+            self._full_members.add(user["id"])
 
     async def read_channels(self) -> list[Place]:
         joined = await self._channels_of(None)
@@ -57,8 +67,11 @@ class Directory:
     async def join_public_channels(self) -> None:
         public = await self._web.listing("conversations.list", "channels", exclude_archived=True)
         for channel in public:
-            if not channel.get("is_member"):
-                await self._web.call("conversations.join", channel=channel["id"])
+            try:
+                if not channel.get("is_member"):
+                    await self._web.call("conversations.join", channel=channel["id"])
+            except RefusedError as error:
+                log.error("Failed   %s", error)
 
     async def is_admin(self, person: str) -> bool:
         user = await self._user(person)
@@ -79,7 +92,7 @@ class Directory:
         if origin["is_private"] or goal.get("is_ext_shared") or goal.get("is_shared"):
             return False
         # A guest sees only the channels that they are in.
-        guests = self._guests and self._guests & await self._members(target)
+        guests = await self._members(target) - self._full_members
         return not guests or guests <= await self._members(source)
 
     def message(self, channel: str, row: Json) -> Message | None:

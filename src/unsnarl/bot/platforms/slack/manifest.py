@@ -8,6 +8,7 @@ CHANNEL_EVENTS = (
     *("member_joined_channel", "channel_left", "group_left", "channel_rename", "group_rename"),
     *("channel_archive", "group_archive", "channel_deleted", "group_deleted"),
 )
+PEOPLE_EVENTS = ("team_join", "user_change")
 _SCOPES = (
     *("channels:history", "channels:join", "channels:read", "groups:history", "groups:read"),
     *("chat:write", "commands", "users:read"),
@@ -40,7 +41,12 @@ def manifest(address: str | None) -> dict[str, Any]:
         "oauth_config": {"scopes": {"bot": _SCOPES}},
         "settings": {
             "event_subscriptions": {
-                "bot_events": ["message.channels", "message.groups", *CHANNEL_EVENTS],
+                "bot_events": [
+                    "message.channels",
+                    "message.groups",
+                    *CHANNEL_EVENTS,
+                    *PEOPLE_EVENTS,
+                ],
                 **requests,
             },
             "interactivity": {"is_enabled": True, **requests},

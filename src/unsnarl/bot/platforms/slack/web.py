@@ -9,10 +9,16 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 
+from unsnarl.bot.events import RefusedError
 from unsnarl.bot.notes import Note, Part, Place, inert
 from unsnarl.errors import PlatformError
 
 Json = dict[str, Any]
+#: The errors that Slack lists for every method, and that go away by themselves.
+_PASSING = (
+    *("ratelimited", "internal_error", "fatal_error", "service_unavailable"),
+    *("request_timeout", "team_added_to_org", "org_login_required"),
+)
 
 
 class Web:
@@ -26,8 +32,12 @@ class Web:
             response = await getattr(self.client, method.replace(".", "_"))(**arguments)
         except SlackApiError as error:
             answer = getattr(error.response, "data", None)
-            cause = answer.get("error") if isinstance(answer, dict) else "a bad answer"
-            raise PlatformError(
+            cause = answer.get("error") if isinstance(answer, dict) else None
+            if cause is None or cause in _PASSING:
+                raise PlatformError(
+                    f"Slack failed at {method}: {cause or 'a bad answer'}. Try again later."
+                ) from None
+            raise RefusedError(
                 f"Slack refused {method}: {cause}. Check the tokens, and the app's scopes."
             ) from None
         except (ClientError, TimeoutError) as error:

@@ -12,10 +12,13 @@ export async function ask(path, method = "GET", body = undefined) {
   });
   // The server has a new token, and its page asks for that.
   if (response.status === 401) location.reload();
-  const answer = response.status === 204 ? null : await response.json();
-  if (!response.ok) throw new Error(answer.detail);
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(refusal(response.status, answer));
   return answer;
 }
+
+/** A proxy's refusal has no words of ours. */
+export const refusal = (status, answer) => answer?.detail ?? `The request failed (HTTP ${status}).`;
 
 export function query(settings) {
   const given = Object.entries(settings).filter(([, value]) => (value ?? "") !== "");

@@ -4,7 +4,7 @@ import { el, isolated } from "/report/scripts/dom.js";
 import { counted, moment, number } from "/report/scripts/format.js";
 import { glossaryCard, receiptCards } from "/report/scripts/receipt.js";
 import { card } from "/report/scripts/widgets.js";
-import { UNREACHABLE, ask, attempt, query } from "./api.js";
+import { UNREACHABLE, ask, attempt, query, refusal } from "./api.js";
 import { facets, renewFacets } from "./facets.js";
 import { importedText, jobLine, jobList } from "./jobs.js";
 
@@ -19,7 +19,7 @@ function upload(file, options, limit, list) {
   request.upload.onprogress = ({ loaded, total }) =>
     line.show({ state: "uploading", done: loaded, total });
   request.onload = () =>
-    request.status === 202 ? line.node.remove() : fail(request.response.detail);
+    request.status === 202 ? line.node.remove() : fail(refusal(request.status, request.response));
   request.onerror = () => fail(file.type ? UNREACHABLE : "It cannot be sent. Zip a folder first.");
   request.onabort = () => line.show({ state: "cancelled" });
   request.responseType = "json";

@@ -46,6 +46,7 @@ class Reddit(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
         path, asked = address.path.strip("/"), dict(parse_qsl(f"{address.query}&{body}"))
         self.server.paths.append(path)
+        self.server.agent = self.headers["User-Agent"]
         used, reset = self.spend_one_request()
         status = 429 if used > self.server.allowance else self.server.faults.pop(path, 200)
         refusal = {"error": status, "message": "refused"}
@@ -153,6 +154,14 @@ def test_what_was_not_expanded_is_reported_and_fetched_next_time(cli, reddit):
     assert len(by_id(cli("collect", "reddit", "tea").out)) == 5 * len(POSTS)
 
 
+def test_a_post_withheld_by_law_is_passed_over(cli, reddit, monkeypatch):
+    reddit.faults["comments/p2"] = 451
+    monkeypatch.setenv("praw_user_agent", "python:tea:1 (by /u/ada)")
+    result = cli("collect", "reddit", "tea")
+    assert (len(by_id(result.out)), "post p2: received 451" in result.err) == (10, True)
+    assert reddit.agent.startswith("python:tea:1 (by /u/ada)")
+
+
 @pytest.mark.parametrize(
     ("path", "status", "advice"),
     [("api/v1/access_token", 401, "praw_client_id"), ("r/tea/new", 403, "private")],
@@ -165,6 +174,7 @@ def test_a_refusal_is_explained(cli, reddit, path, status, advice):
 
 def test_nothing_is_sent_without_credentials_or_a_proper_name(cli, reddit, monkeypatch):
     assert cli("collect", "reddit", "green tea").status == 2
+    assert "at most 1,000" in cli("collect", "reddit", "tea", "--limit", 1001).err
     monkeypatch.delenv("praw_client_id")
     assert "no Reddit credentials" in cli("collect", "reddit", "tea").err
     assert reddit.paths == []

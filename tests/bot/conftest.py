@@ -6,6 +6,8 @@ from importlib import import_module
 import pytest
 
 import unsnarl
+from unsnarl.store.bots import journal, profiles
+from unsnarl.store.database import Database
 
 from . import town
 
@@ -42,6 +44,20 @@ def irc(tmp_path):
 def matrix(tmp_path):
     with _world("matrix", "nio", _program("synapse_homeserver"), tmp_path) as world:
         yield world
+
+
+@pytest.fixture
+def kept():
+    """Gives the texts that a bot has stored."""
+
+    def texts():
+        with database.read() as db:
+            journals = (journal.latest(db, name, 10_000) for name in profiles.workspaces(db))
+            return [entry.message.text for own in journals for entry in own]
+
+    database = Database(None, create=True)
+    yield texts
+    database.close()
 
 
 @pytest.fixture

@@ -1,27 +1,14 @@
 """What is particular to Slack."""
 
+import asyncio
 import json
 import time
 
 import httpx2
 import pytest
 
-from unsnarl.store.bots import journal
-from unsnarl.store.database import Database
-
 from .town import ON_CYCLING, ON_DATABASES, PRIVATE
 from .worlds.base import ADMIN, free_port, is_listening, running_bot, wait
-
-
-@pytest.fixture
-def kept():
-    def texts():
-        with database.read() as db:
-            return [entry.message.text for entry in journal.latest(db, "slack:T1", 10_000)]
-
-    database = Database(None, create=True)
-    yield texts
-    database.close()
 
 
 @pytest.mark.timeout(300)
@@ -64,6 +51,51 @@ def test_backfill_pages_waits_and_resumes_and_a_burst_arrives_whole(slack, kept,
         slack.emit(*burst, *burst[::2])
         slack.command(ADMIN, "status")
     assert kept()[11:] == [f"burst {n}" for n in range(200)]
+
+
+def test_backfill_outlasts_refusals_and_finds_late_replies(slack, kept, tmp_path):
+    from aiohttp import web
+
+    start = time.time() - 1000
+    gone, asked = (slack.row("ada", "garden", f"old {n}", at=start + n) for n in range(2))
+    slack.history["Cgarden"][0] |= {"reply_count": 1, "latest_reply": asked["ts"]}
+    slack.members["Ccycling"].remove("UBOT")
+
+    def refuse(method, arguments):
+        if method == "conversations.join":
+            return web.json_response({"ok": False, "error": "restricted_action"})
+        if arguments.get("ts") == gone["ts"]:
+            return web.json_response({"ok": False, "error": "thread_not_found"})
+        return None
+
+    slack.interfere = refuse
+    with running_bot(slack, tmp_path / "bot.log", "--join"):
+        wait(lambda: len(slack.sent("conversations.history")) == 3)
+        slack.command(ADMIN, "status")
+    assert kept() == ["old 0", "old 1"]
+    assert len(slack.sent("users.list")) == 2  # Both of its pages, once.
+
+    reply = slack.row("bo", "garden", "while it was away", thread_ts=asked["ts"])
+    slack.history["Cgarden"][1] |= {"reply_count": 1, "latest_reply": reply["ts"]}
+    with running_bot(slack, tmp_path / "bot.log"):
+        wait(lambda: kept()[2:] == ["while it was away"])
+
+
+def test_someone_who_is_not_known_to_be_a_full_member_counts_as_a_guest(slack):
+    from unsnarl.bot.platforms.slack.directory import Directory
+    from unsnarl.bot.platforms.slack.web import Web
+
+    async def story():
+        web = Web(slack.secrets["SLACK_BOT_TOKEN"], f"{slack.url}/api")
+        web.client.proxy = None
+        directory = Directory(web, await web.call("auth.test"))
+        await directory.read_people()
+        slack.members["Ccycling"].add("newcomer")
+        before = await directory.may_repost("Cgarden", "Ccycling")
+        directory.note_person({"id": "newcomer"})
+        return before, await directory.may_repost("Cgarden", "Ccycling")
+
+    assert asyncio.run(story()) == (False, True)
 
 
 @pytest.mark.timeout(300)

@@ -34,13 +34,24 @@ def documents(folder):
 
 @pytest.fixture
 def site(monkeypatch):
-    """`pages` maps a path to its content, to a status, or to a path that it redirects to."""
+    """`pages` maps a path to its content, to a status, or to a path that it redirects to.
+
+    A list has what is answered first, once each: a status, its headers and its content.
+    """
     pages, visits = {}, []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             visits.append(self.path)
             found = pages.get(self.path, 404)
+            if isinstance(found, list):
+                status, headers, content = found.pop(0)
+                self.send_response(status)
+                for header in ({"Content-Type": "text/html"} | headers).items():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(content)
+                return
             self.send_response({bytes: 200, str: 302}.get(type(found), found))
             if isinstance(found, str):
                 self.send_header("Location", found)
@@ -101,6 +112,28 @@ def test_the_longer_of_our_delay_and_the_sites_is_kept(cli, site, subjects, monk
         moments.clear()
         cli("collect", "articles", *urls, "-o", "corpus", "--delay", delay, "--limit", 2)
         assert [b - a for a, b in pairwise(moments)] == [kept] * 2
+
+
+def test_pauses_redirects_and_broken_answers(cli, site, subjects, monkeypatch):
+    pauses = []
+    fake = SimpleNamespace(sleep=pauses.append, monotonic=lambda: 0, time=lambda: 0)
+    monkeypatch.setattr("unsnarl.collectors.articles.web.time", fake)
+    busy = (503, {"Retry-After": "Thu, 01 Jan 1970 00:00:42 GMT"}, b"")
+    site.pages |= {
+        "/busy": [busy, (200, {}, page(subjects, 0))],
+        "/moved": [(301, {"Location": "/чай".encode().decode("latin-1")}, b"")],
+        "/%D1%87%D0%B0%D0%B9": page(subjects, 1),
+        "/cut": [(200, {"Content-Length": 100_000}, page(subjects, 2))],
+        "/closed": [(429, {"Retry-After": 3600}, b"")],
+        "/elsewhere": page(subjects, 3),
+    }
+    urls = [f"{site.url}/{name}" for name in ("busy", "moved", "cut", "closed")]
+    # One site's wish for a long pause is no reason to give up another.
+    urls.append(f"{site.url.replace('127.0.0.1', 'localhost')}/elsewhere")
+    run = cli("collect", "articles", *urls, "-o", "corpus", "--delay", 0)
+    assert "1 train, 1 dev, 1 test" in run.err
+    assert all(cause in run.err for cause in ("cut off", "3600 seconds"))
+    assert max(pauses) == 42
 
 
 def test_nothing_is_fetched_while_robots_txt_fails(cli, site, subjects, tmp_path):

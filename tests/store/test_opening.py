@@ -81,3 +81,13 @@ def test_errors_never_show_a_password(cli, postgres):
     for location, status in ((url, 1), (url.replace("postgresql", "oracle"), 2)):
         run = cli("search", "x", "--db", location)
         assert (run.status, "hunter2" in run.err) == (status, False)
+
+
+def test_a_postgresql_database_that_states_no_encoding_keeps_text(postgres, chat):
+    import psycopg
+
+    with psycopg.connect(url := postgres(0), autocommit=True) as server:
+        server.execute("CREATE DATABASE plain ENCODING SQL_ASCII TEMPLATE template0")
+    with unsnarl.Store(f"{url.rpartition('/')[0]}/plain") as store:
+        store.add(chat(("ada", "где чай?")))
+        assert store.search("чай")[0].conversation.people == ["ada"]

@@ -108,12 +108,15 @@ class Queue:
 
     def _clear_away_orphans(self) -> None:
         """Each server holds a lock while it runs. The uploads of any other are left over."""
-        for lock in self._database.private_folder("servers").iterdir():
+        locks, uploads = map(self._database.private_folder, ("servers", "uploads"))
+        for name in {
+            path.name.partition("-")[0] for path in (*locks.iterdir(), *uploads.iterdir())
+        }:
             with suppress(Timeout, OSError):
-                with self._lock_of(lock.name):
-                    for folder in self._database.private_folder("uploads").glob(f"{lock.name}-*"):
+                with self._lock_of(name):
+                    for folder in uploads.glob(f"{name}*"):
                         shutil.rmtree(folder)
-                lock.unlink()
+                (locks / name).unlink()
 
     def _run(self, job: Job, arguments: dict[str, Any]) -> None:
         # The order goes through a pipe, since anyone can read a password on a command line.

@@ -15,8 +15,8 @@ from discord.utils import time_snowflake
 from ..town import PRIVATE, SUBJECTS
 from .base import ADMIN, PEOPLE, Shown, background_loop, free_port, serve, wait
 
-BOT = "unsnarl"
-IDS = {name: str(10**17 + n) for n, name in enumerate(["server", BOT, *PEOPLE, *SUBJECTS])}
+BOT, THREAD = "unsnarl", "a thread in garden"
+IDS = {name: str(10**17 + n) for n, name in enumerate(["server", BOT, *PEOPLE, *SUBJECTS, THREAD])}
 _NAMES = {id: name for name, id in IDS.items()}
 _MEMBER = Permissions(view_channel=True, read_message_history=True, send_messages=True).value
 _EPHEMERAL = 64
@@ -36,6 +36,8 @@ class Discord:
         self._run, self._numbers, self._socket = run, itertools.count(1), None
         self._messages, self._posted, self._followups = defaultdict(list), [], {}
         self.faults, self.resumed = [], 0
+        #: The channels whose history is refused.
+        self.closed = set()
         address = f"127.0.0.1:{(port := free_port())}"
         self._gateway = f"ws://{address}/"
         self.arguments = ["discord", "--api-url", f"http://{address}/api"]
@@ -60,6 +62,13 @@ class Discord:
             self._run(self._dispatch("MESSAGE_CREATE", message))
         self._messages[channel].append(message)
         return message
+
+    def said(self, person, channel, text, **more):
+        """A message that is in the history, and is not delivered."""
+        self._messages[channel].append(self._message(person, channel, text) | more)
+
+    def delete_thread(self):
+        self._run(self._dispatch("THREAD_DELETE", _thread()))
 
     def delete(self, person, message):
         self._messages[_NAMES[message["channel_id"]]].remove(message)
@@ -153,6 +162,8 @@ class Discord:
         path = request.match_info["path"].split("/")
         is_signed = request.headers.get("Authorization") == f"Bot {self.secrets['DISCORD_TOKEN']}"
         is_allowed = is_signed or path[0] in ("interactions", "webhooks")
+        if path[0] == "channels" and _NAMES[path[1]] in self.closed:
+            return web.json_response({"code": 50001, "message": "Missing Access"}, status=403)
         answer = self._answer(request.method, path, body) if is_allowed else {"code": 0}
         if is_allowed and (request.method, path[0]) == ("POST", "channels"):
             await self._dispatch("MESSAGE_CREATE", answer)
@@ -194,6 +205,21 @@ def _member(name):
     return {"user": _user(name), "roles": [], "flags": 0, "joined_at": None}
 
 
+def _thread():
+    state = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": None}
+    return {
+        "id": IDS[THREAD],
+        "type": 11,
+        "guild_id": IDS["server"],
+        "parent_id": IDS["garden"],
+        "name": THREAD,
+        "owner_id": IDS[ADMIN],
+        "message_count": 0,
+        "member_count": 0,
+        "thread_metadata": state,
+    }
+
+
 def _guild():
     view = str(Permissions(view_channel=True).value)
     private = [{"id": IDS["server"], "type": 0, "allow": "0", "deny": view}]
@@ -211,6 +237,7 @@ def _guild():
         "unavailable": False,
         "roles": [everyone],
         "channels": channels,
+        "threads": [_thread()],
         "members": [_member(BOT)],
     }
 

@@ -1,4 +1,6 @@
+import io
 import stat
+import tarfile
 
 import pytest
 
@@ -50,3 +52,26 @@ def test_uploads_that_a_killed_server_left_are_cleared_away(local, serve):
     left.write_bytes(LOG)
     serve(local)
     assert not left.exists()
+
+
+def test_a_running_servers_uploads_outlive_a_forget_and_another_servers_start(local, serve, chat):
+    local.add(chat(("ada", "tea?"), ("bo", "yes")))
+    client = serve(local)
+    local.forget(people=["ada"])
+    with local.database.write():
+        client.post("/api/imports?name=a.log", content=LOG)
+        serve(local)
+        assert len(list(local.database.folder.rglob("a.log"))) == 1
+
+
+def test_a_cancelled_job_leaves_nothing_that_it_unpacked(
+    client, local, wait_for, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        archive.add(SAMPLE, "chat.jsonl")
+    with local.database.write():
+        job = client.post("/api/imports?name=chat.tgz", content=packed.getvalue()).json()
+        wait_for(lambda: list(tmp_path.rglob("unsnarl-*")))
+        client.delete(f"/api/jobs/{job['id']}")
+    wait_for(lambda: not list(tmp_path.rglob("unsnarl-*")), patience=10)

@@ -3,6 +3,7 @@
 import json
 import threading
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 from queue import Queue
 from types import SimpleNamespace
 
@@ -22,12 +23,16 @@ def platform(monkeypatch):
     """Sends what is put in `frames` to whoever is connected, and answers `pages` over HTTP."""
     monkeypatch.setattr(feed, "FIRST_PAUSE", 0.01)
     monkeypatch.setenv("no_proxy", "*")
-    own = SimpleNamespace(frames=Queue(), requests=[], pages={}, refusals=[])
+    own = SimpleNamespace(frames=Queue(), requests=[], times=[], pages={}, refusals=[])
 
     def answer(connection, request):
         own.requests.append(request)
+        own.times.append(datetime.now(UTC))
         if own.refusals:
-            return connection.respond(own.refusals.pop(), "no")
+            response = connection.respond(own.refusals.pop(), "no")
+            own.reset = datetime.now(UTC) + timedelta(seconds=0.5)
+            response.headers["X-RateLimit-Reset"] = own.reset.isoformat().replace("+00:00", "Z")
+            return response
         page = own.pages.get(request.path.partition("?")[0])
         return None if page is None else connection.respond(200, json.dumps(page))
 
@@ -81,7 +86,7 @@ def test_jetstream_is_filtered_resumed_and_obeyed(follow, platform, local, wait_
     platform.send(first, skeet(3, "the pump is green", "did:plc:bo"))
     client.shows("zq tea?", "the pump is green")
     assert platform.requests[-1].path == (
-        "/subscribe?wantedCollections=app.bsky.feed.post&cursor=1709629200000002"
+        "/subscribe?wantedCollections=app.bsky.feed.post&cursor=1709629195000002"
     )
 
     assert list(local.messages()) == []
@@ -93,6 +98,18 @@ def test_jetstream_is_filtered_resumed_and_obeyed(follow, platform, local, wait_
     client.shows("more tea")
     assert local.search("tea") == []
     assert client.get("/api/live/1").status_code == 404
+
+
+def test_a_paused_account_is_hidden_and_a_huge_event_is_survived(follow, platform, local):
+    client = follow(Jetstream(f"ws://{platform.address}"))
+    platform.send(skeet(1, "zq tea?"))
+    client.shows("zq tea?")
+    client.put("/api/live/1", json={"start": 0, "end": 2, "text": "some"})
+    paused = {"did": "did:plc:ada", "account": {"active": False, "status": "deactivated"}}
+    back = {"did": "did:plc:bo", "account": {"active": True}}
+    platform.send(paused, {"padding": "x" * 2**21}, skeet(2, "hello", "did:plc:bo"), back)
+    client.shows("hello")
+    assert (len(platform.requests), len(local.search("tea"))) == (1, 1)
 
 
 def test_a_flood_is_shed_and_old_posts_expire(follow, platform, wait_for, monkeypatch):
@@ -129,6 +146,28 @@ def test_mastodon_is_polled_without_a_token_until_it_refuses(follow, platform, w
     platform.refusals.append(422)
     wait_for(lambda: client.news()["state"] == "stopped")
     assert "MASTODON_TOKEN" in client.news()["error"]
+
+
+def test_mastodons_rate_limit_is_waited_out(follow, platform):
+    platform.pages["/api/v1/timelines/public"] = [toot(1, "a")]
+    platform.refusals.append(429)
+    follow(Mastodon(f"http://{platform.address}", None)).shows("a")
+    assert platform.times[1] >= platform.reset
+    assert platform.requests[0].headers["User-Agent"].startswith("unsnarl/")
+
+
+@pytest.mark.parametrize(("refusals", "advice"), [([404], "--mastodon"), ([], "read:statuses")])
+def test_mastodon_is_given_up_when_trying_again_is_no_use(
+    follow, platform, wait_for, refusals, advice
+):
+    urls = {"streaming": f"ws://{platform.address}"}
+    platform.pages["/api/v2/instance"] = {"configuration": {"urls": urls}}
+    platform.refusals += refusals
+    platform.send({"error": "Access token does not have the required scopes", "status": 401})
+    client = follow(Mastodon(f"http://{platform.address}", "sesame"))
+    wait_for(lambda: client.news()["state"] == "stopped")
+    assert advice in client.news()["error"]
+    assert platform.requests[0].headers["Authorization"] == "Bearer sesame"
 
 
 def test_a_source_is_chosen_by_name_and_never_by_address(client, platform):

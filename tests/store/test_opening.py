@@ -23,7 +23,11 @@ def test_the_migrations_give_the_schema(store):
         "version_table": migrations.VERSION_TABLE,
         "include_name": lambda name, *_: "search_index" not in (name or ""),
     }
-    with store.database.read() as db:
+    with store.database.write() as db:
+        metadata.drop_all(db)
+        for table in ("search_index", migrations.VERSION_TABLE):
+            db.exec_driver_sql(f"DROP TABLE {table}")
+        migrations.upgrade(db)
         context = MigrationContext.configure(db, opts=options)
         assert context.get_current_revision() == str(migrations.LATEST)
         assert compare_metadata(context, metadata) == []

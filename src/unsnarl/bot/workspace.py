@@ -199,7 +199,8 @@ class Workspace:
     def _store(self, messages: Sequence[Message]) -> list[Message]:
         heard = (Entry(message.channel or "", message) for message in messages)
         entries = [Entry(e.channel, self._renamed(e)) for e in heard if e.channel in self.places]
-        with self.database.write() as db:
+        # A nudge's own record is synced, and its message with it.
+        with self.database.write(synced=False) as db:
             return [entry.message for entry in journal.add(db, self.name, entries, self.horizon)]
 
     def _is_due(self, message: Message, now: datetime) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, entries, review, rows
-from unsnarl.store.annotations import merged, to_fields
+from unsnarl.store.annotations import field, to_fields
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.database import Database
 from unsnarl.store.schema import Stage, messages, pending, predictions, quotes
@@ -69,7 +69,7 @@ def save(db: Connection, results: Sequence[tuple[entries.Entry, Analyzed]]) -> N
 
 
 def _quoted(entry: entries.Entry) -> set[str]:
-    reason = merged(entry.predicted).get("suggest_reason") or {}
+    reason = field(entry.predicted, "Route", "suggest_reason") or {}
     return {precedent["id"] for precedent in reason.get("messages", ())}
 
 

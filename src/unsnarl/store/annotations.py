@@ -30,9 +30,9 @@ def from_fields(fields: Fields) -> tuple[Annotation, ...]:
     return tuple(_annotation(name, own) for name, own in fields.items())
 
 
-def merged(fields: Fields) -> dict[str, Any]:
-    """The keys that the analyses add to a line of output."""
-    return {name: value for own in fields.values() for name, value in own.items()}
+def field(fields: Fields, kind: str, name: str) -> Any:
+    """None if that analysis was not run."""
+    return fields[kind].get(name) if kind in fields else None
 
 
 def _annotation(name: str, fields: dict[str, Any]) -> Annotation:

@@ -140,7 +140,9 @@ class Database:
             with self.outside_transaction() as db:
                 db.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.write() as db:
-            migrations.upgrade(db)
+            # Another process may have got there first.
+            is_empty = migrations.version(db, self.name) is None
+            (migrations.create if is_empty else migrations.upgrade)(db)
 
     def _absent(self) -> StoreError:
         return StoreError(

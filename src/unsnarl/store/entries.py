@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from unsnarl.insights.grouping import Conversation, gathered
 from unsnarl.store import rows
@@ -24,6 +24,12 @@ _ENTRIES = select(
     messages.outerjoin(predictions)
     .outerjoin(links)
     .outerjoin(conversations, conversations.c.number == links.c.conversation)
+)
+#: They are few, so a range of numbers finds them sooner than a list.
+_CORRECTIONS = (
+    select(*corrections.c["message", "task", "value"])
+    .where(corrections.c.message.between(bindparam("first"), bindparam("last")))
+    .order_by(corrections.c.serial)
 )
 
 
@@ -56,6 +62,11 @@ class Entry:
 
     def result(self, lexicon: Lexicon | None = None) -> Analyzed:
         return Analyzed(self.message, from_fields(self.fields(lexicon)))
+
+    def result_of(self, *kinds: str) -> Analyzed:
+        """With only some kinds of annotation, which is quicker."""
+        fields = self.fields()
+        return Analyzed(self.message, from_fields({k: fields[k] for k in kinds if k in fields}))
 
 
 def load(db: Connection, numbers: Iterable[int]) -> list[Entry]:
@@ -112,7 +123,8 @@ def _entries(db: Connection, found: Sequence[Any]) -> list[Entry]:
     for *columns, body, predicted in found:
         columns += [rows.message_in(body), rows.decode(predicted or "{}")]
         entries[columns[0]] = Entry(*columns)
-    made = select(corrections).order_by(corrections.c.serial)
-    for row in rows.among(db, made, corrections.c.message, entries):
-        entries[row.message].corrections.append(Correction(row.task, rows.decode(row.value)))
+    span = {"first": min(entries, default=0), "last": max(entries, default=0)}
+    for number, task, value in db.execute(_CORRECTIONS, span):
+        if number in entries:
+            entries[number].corrections.append(Correction(task, rows.decode(value)))
     return sorted(entries.values(), key=lambda entry: entry.order)

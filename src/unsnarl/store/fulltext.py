@@ -13,6 +13,16 @@ _INDEX = table("search_index", column("rowid"))
 _MOST_BYTES = 900_000
 
 
+def create(db: Connection) -> None:
+    if _is_sqlite(db):
+        options = "tokenize = \"ascii tokenchars '_+#'\", detail = none, columnsize = 0"
+        db.exec_driver_sql(f"CREATE VIRTUAL TABLE search_index USING fts5(terms, {options})")
+    else:
+        columns = "rowid bigint PRIMARY KEY, terms tsvector NOT NULL"
+        db.exec_driver_sql(f"CREATE TABLE search_index ({columns})")
+        db.exec_driver_sql("CREATE INDEX ix_search_index_terms ON search_index USING gin (terms)")
+
+
 def replace(db: Connection, numbers: Sequence[int], terms: Mapping[int, list[str]]) -> None:
     rows.among(db, _INDEX.delete(), _INDEX.c.rowid, numbers)
     value = ":terms" if _is_sqlite(db) else "array_to_tsvector(string_to_array(:terms, ' '))"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, tuple_
@@ -77,9 +78,10 @@ class _Forest:
         self._db = db
         self._links = {entry.number: entry.fields().get("Link", {}) for entry in batch}
         self._members: dict[int, list[_Member]] = defaultdict(list)
+        self._address = cache(rows.key)
         self._roots: dict[int, str] = {}
         wanted = {
-            rows.key(entry.channel, id)
+            self._address(entry.channel, id)
             for entry in batch
             for id in (self._links[entry.number].get("parent"), entry.message.root)
             if id not in (None, entry.message.id)
@@ -91,8 +93,9 @@ class _Forest:
     def place(self, entry: Entry) -> tuple[str, int, int | None]:
         """A message's thread, and its parent's address and number."""
         message, link = entry.message, self._links[entry.number]
-        own_name = f"{message.id}~{digest(message.person, message.time)}"
-        thread = own_name if entry.namesake else message.id
+        thread = message.id
+        if entry.namesake:
+            thread += f"~{digest(message.person, message.time)}"
         parent_id = link.get("parent", message.id)
         parent = None if parent_id == message.id else self._latest(entry, parent_id)
         if message.root is not None and link.get("parent_source") != "corrected":
@@ -101,17 +104,19 @@ class _Forest:
         elif parent_id != message.id:
             # Replies to a message that is not stored still belong together.
             thread = parent.thread if parent else parent_id
-        self._members[rows.key(entry.channel, message.id)].append(_Member(*entry.order, thread))
+        self._members[self._address(entry.channel, message.id)].append(
+            _Member(*entry.order, thread)
+        )
         number = entry.number if parent_id == message.id else parent and parent.number
-        return thread, rows.key(entry.channel, parent_id), number or None
+        return thread, self._address(entry.channel, parent_id), number or None
 
     def _latest(self, entry: Entry, id: str) -> _Member | None:
         """Only an earlier message counts, so links can never go round in a circle."""
-        namesakes = self._members[rows.key(entry.channel, id)]
+        namesakes = self._members[self._address(entry.channel, id)]
         return max((member for member in namesakes if member[:2] < entry.order), default=None)
 
     def _thread_of_root(self, entry: Entry, root: str, if_first: str) -> str:
-        address = rows.key(entry.channel, root)
+        address = self._address(entry.channel, root)
         if root != entry.message.id and (opener := self._latest(entry, root)):
             return opener.thread
         if address not in self._roots:

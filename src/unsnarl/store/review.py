@@ -2,12 +2,12 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
 
 from sqlalchemy import Connection, select
 
 from unsnarl.store import rows
-from unsnarl.store.annotations import merged
+from unsnarl.store.annotations import field
 from unsnarl.store.entries import Entry
 from unsnarl.store.schema import corrections, doubts, links
 
@@ -20,7 +20,7 @@ def note_doubts(db: Connection, entries: Sequence[Entry]) -> None:
     rows.among(db, doubts.delete(), doubts.c.message, [entry.number for entry in entries])
     by_task: dict[str, list[tuple[float, int]]] = {}
     for entry in entries:
-        for task, certainty in _certainties(entry, merged(entry.predicted)):
+        for task, certainty in _certainties(entry):
             if certainty < _SURE:
                 by_task.setdefault(task, []).append((certainty, entry.number))
     queued = [
@@ -43,19 +43,20 @@ def least_certain(db: Connection, task: str, limit: int, offset: int = 0) -> dic
     return dict(db.execute(queue.limit(limit).offset(offset)).all())
 
 
-def _certainties(entry: Entry, said: dict[str, Any]) -> Iterator[tuple[str, float]]:
+def _certainties(entry: Entry) -> Iterator[tuple[str, float]]:
     """The probability that each decision is right."""
-    starts = said.get("parent") == entry.message.id
-    if said.get("parent_source") == "inferred":
-        yield "threads", said["parent_score"]
-    if said.get("edits"):
-        yield "normalize", min(edit["score"] for edit in said["edits"])
-    if said.get("stance_scores") and not starts:
-        yield "stance", max(said["stance_scores"].values())
-    if said.get("segment_score") is not None and not starts:
-        yield "segments", max(said["segment_score"], 1 - said["segment_score"])
-    if entry.message.channel in said.get("channel_scores", ()) and starts:
+    said, message = partial(field, entry.predicted), entry.message
+    if said("Link", "parent_source") == "inferred":
+        yield "threads", said("Link", "parent_score")
+    if edits := said("Normalized", "edits"):
+        yield "normalize", min(edit["score"] for edit in edits)
+    if said("Link", "parent") != message.id:
+        if scores := said("Stance", "stance_scores"):
+            yield "stance", max(scores.values())
+        if (score := said("Topic", "segment_score")) is not None:
+            yield "segments", max(score, 1 - score)
+    elif message.channel in (scores := said("Route", "channel_scores") or {}):
         # Where another channel is likeliest, the doubt is whether the message belongs in its own.
-        scores = said["channel_scores"]
-        if (likeliest := max(scores, key=scores.get)) != entry.message.channel:
+        likeliest = max(scores, key=scores.__getitem__)
+        if likeliest != message.channel:
             yield "routing", 1 - scores[likeliest]

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Table, bindparam
-from sqlalchemy.dialects import postgresql, sqlite
 
 from unsnarl.formats.ids import digest
 from unsnarl.formats.writers.jsonl import to_json
@@ -18,6 +19,7 @@ from unsnarl.types import Message
 BATCH = 500
 
 _T = TypeVar("_T")
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _decode_message = msgspec.json.Decoder(Message).decode
 
 
@@ -31,24 +33,32 @@ def among(
     db: Connection, statement: Any, column: ColumnElement[Any], values: Iterable[Any]
 ) -> list[Any]:
     """Run a statement on the rows where `column` has one of any number of values."""
-    narrowed = statement.where(column.in_(bindparam("among", expanding=True)))
+    narrowed = _narrowed(statement, column)
     results = (db.execute(narrowed, {"among": batch}) for batch in batches(values, 4 * BATCH))
     return [row for result in results if result.returns_rows for row in result.all()]
+
+
+@lru_cache(maxsize=64)
+def _narrowed(statement: Any, column: ColumnElement[Any]) -> Any:
+    """Building a statement costs more than running it on a few rows."""
+    return statement.where(column.in_(bindparam("among", expanding=True)))
 
 
 def put(
     db: Connection, table: Table, rows: Sequence[Mapping[str, Any]], keep: bool = False
 ) -> None:
     """Insert rows. Where the key is taken, replace the old row, or `keep` it."""
-    if not rows:
-        return
-    insert: Any = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(table)
+    if rows:
+        db.execute(_upsert(db.dialect.name, table, () if keep else tuple(rows[0])), rows)
+
+
+@cache
+def _upsert(dialect: str, table: Table, replaced: tuple[str, ...]) -> Any:
+    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     key = [column.name for column in table.primary_key]
-    values = {name: insert.excluded[name] for name in rows[0] if name not in key}
-    if keep or not values:
-        db.execute(insert.on_conflict_do_nothing(), rows)
-    else:
-        db.execute(insert.on_conflict_do_update(index_elements=key, set_=values), rows)
+    if values := {name: insert.excluded[name] for name in replaced if name not in key}:
+        return insert.on_conflict_do_update(index_elements=key, set_=values)
+    return insert.on_conflict_do_nothing()
 
 
 def key(*parts: object) -> int:
@@ -76,4 +86,4 @@ def message_in(body: str) -> Message:
 
 
 def microseconds(time: datetime) -> int:
-    return (time - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
+    return (time - _EPOCH) // _MICROSECOND

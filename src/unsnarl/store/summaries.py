@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, bindparam, case, select
 
+from unsnarl.insights.grouping import gathered
 from unsnarl.insights.sides import argument_in
 from unsnarl.insights.titles import conversation_title
 from unsnarl.store import entries, fulltext, rows, settings
-from unsnarl.store.annotations import merged
+from unsnarl.store.annotations import field
 from unsnarl.store.entries import Entry
 from unsnarl.store.schema import Stage, conversations, questions
 from unsnarl.store.terms import VERSION, terms
@@ -47,9 +48,9 @@ def summarise(db: Connection, numbers: Sequence[int]) -> None:
     # An import may still owe one its questions.
     stage = case((conversations.c.stage == Stage.QUESTIONS, Stage.QUESTIONS), else_=Stage.DONE)
     update = conversations.update().values(stage=stage, revision=settings.take(db, "revision"))
-    vectors = embed([_opening(own) for own in members.values()])
+    vectors = _packed(embed([_opening(own) for own in members.values()]))
     filled = [
-        {"which": number, **_summary(own, asked), "vector": _packed(vector)}
+        {"which": number, **_summary(own, asked), "vector": vector.tobytes()}
         for (number, own), vector in zip(members.items(), vectors, strict=True)
     ]
     if filled:
@@ -71,7 +72,8 @@ def _opening(own: Sequence[Entry]) -> str:
 def _summary(own: Sequence[Entry], asked: set[int]) -> dict[str, Any]:
     said = [entry.message for entry in own]
     times = [rows.microseconds(message.time) // 1_000_000 for message in said if message.time]
-    whole = entries.conversation(own, conversation_title(said), None)
+    sides = [entry.result_of("Link", "Stance") for entry in own]
+    whole = gathered(sides, [entry.number for entry in own], conversation_title(said))
     argument = argument_in(whole, asked)
     return {
         "attacks": len(argument.attacks),
@@ -85,15 +87,16 @@ def _summary(own: Sequence[Entry], asked: set[int]) -> dict[str, Any]:
     }
 
 
-def _packed(vector: Floats) -> bytes:
-    """One byte a number. Only its direction counts."""
-    return np.rint(vector * (127 / max(np.abs(vector).max(), 1e-9))).astype(np.int8).tobytes()
+def _packed(vectors: Floats) -> np.ndarray:
+    """One byte a number. Only their directions count."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9)
+    return np.asarray(np.rint(vectors * (127 / largest)), np.int8)
 
 
 def _terms(title: str, own: Sequence[Entry]) -> list[str]:
     texts: dict[str | None, None] = {title: None}
     for entry in own:
-        message, normalized = entry.message, merged(entry.fields()).get("normalized")
+        message, normalized = entry.message, field(entry.fields(), "Normalized", "normalized")
         texts.update(
             dict.fromkeys((message.text, normalized, message.author, *message.attachments))
         )

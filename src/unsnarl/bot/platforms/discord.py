@@ -132,7 +132,7 @@ class Discord:
         channels = self._readable()
         # A channel's history leaves out what was said in its threads.
         threads = [each for each in guild.threads if each.parent in channels]
-        for place in (*channels, *(each for each in threads if not each.is_private())):
+        for place in channels + [each for each in threads if not each.is_private()]:
             await self._backfill(place)
         self._inbox.put(events.CaughtUp())
 
@@ -146,8 +146,8 @@ class Discord:
             self._inbox.put(events.Backfilled([message for message in found if message]))
 
     async def _on_message(self, message: discord.Message) -> None:
-        if heard := _message(message):
-            self._put(message.guild and message.guild.id, events.Heard(heard))
+        if message.guild and (heard := _message(message)):
+            self._put(message.guild.id, events.Heard(heard))
 
     async def _on_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
         self._put(edit.guild_id, events.Edited(str(edit.message_id), _text(edit.message)))

@@ -11,6 +11,8 @@ from unsnarl.store import removal, rows, settings
 from unsnarl.store.schema import barred, bot_messages
 from unsnarl.types import Message
 
+_BARS, _KEYS = select(barred), select(bot_messages.c.key)
+
 
 class Entry(NamedTuple):
     #: The platform's id of the channel. The message has the name that it had then.
@@ -24,7 +26,7 @@ def key(workspace: str, id: str) -> int:
 
 def bars(db: Connection, keys: Iterable[int]) -> set[int]:
     """Those of some keys that are barred."""
-    return {bar for (bar,) in rows.among(db, select(barred), barred.c.key, keys)}
+    return {bar for (bar,) in rows.among(db, _BARS, barred.c.key, keys)}
 
 
 def add(db: Connection, workspace: str, entries: Sequence[Entry], since: datetime) -> list[Entry]:
@@ -33,7 +35,7 @@ def add(db: Connection, workspace: str, entries: Sequence[Entry], since: datetim
     possible = [removal.bars(entry.message) for entry in entries]
     hits = bars(db, {bar for own in possible for bar in own})
     keys = [key(workspace, entry.message.id) for entry in entries]
-    known = {k for (k,) in rows.among(db, select(bot_messages.c.key), bot_messages.c.key, keys)}
+    known = {k for (k,) in rows.among(db, _KEYS, bot_messages.c.key, keys)}
     added, written = [], []
     for entry, own_key, own_bars in zip(entries, keys, possible, strict=True):
         time = rows.microseconds(entry.message.time) if entry.message.time else -1
@@ -73,7 +75,7 @@ def edit(db: Connection, own_key: int, message: Message, text: str) -> None:
 
 
 def remove(db: Connection, keys: Iterable[int]) -> int:
-    stored = [k for (k,) in rows.among(db, select(bot_messages.c.key), bot_messages.c.key, keys)]
+    stored = [k for (k,) in rows.among(db, _KEYS, bot_messages.c.key, keys)]
     rows.among(db, bot_messages.delete(), bot_messages.c.key, stored)
     return len(stored)
 

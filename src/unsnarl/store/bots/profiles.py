@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from unsnarl.store import rows
 from unsnarl.store.schema import bots
 
 Mode = Literal["shadow", "on"]
+
+_BODY = select(bots.c.body).where(bots.c.workspace == bindparam("wanted"))
 
 
 class Profile(msgspec.Struct):
@@ -40,7 +42,7 @@ def workspaces(db: Connection) -> list[str]:
 
 
 def load(db: Connection, workspace: str) -> Profile:
-    body = db.scalar(select(bots.c.body).filter_by(workspace=workspace))
+    body = db.scalar(_BODY, {"wanted": workspace})
     return msgspec.convert(rows.decode(body), Profile) if body else Profile()
 
 

@@ -4,11 +4,13 @@ To change the schema: edit `schema.py`, add the next file to `versions`, raise `
 store of the new version with `python tests/store/versions/make.py`.
 """
 
+import secrets
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
 from unsnarl.errors import StoreError
+from unsnarl.store import fulltext, settings
 from unsnarl.store.schema import metadata
 
 LATEST = 2
@@ -30,6 +32,15 @@ def version(db: Connection, name: str) -> int | None:
             f"{LATEST}). It has not been changed. Upgrade unsnarl to open it."
         )
     return int(found)
+
+
+def create(db: Connection) -> None:
+    """A new store gets today's tables at once, as merely importing Alembic takes half a second."""
+    metadata.create_all(db, checkfirst=False)
+    fulltext.create(db)
+    settings.put(db, "store", secrets.token_hex(4))
+    db.exec_driver_sql(f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)")
+    db.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{LATEST}')")
 
 
 def upgrade(db: Connection) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache, cached_property
 from typing import cast
 
 from msgspec.structs import replace
@@ -12,18 +13,35 @@ from unsnarl.analyses.routing.router import Router
 from unsnarl.api.archive import Store
 from unsnarl.api.segmenting import Segmenter, SegmentOptions
 from unsnarl.retraining.routing import HISTORY
-from unsnarl.store import entries, models, upkeep
+from unsnarl.store import entries, models, settings
 from unsnarl.store.annotations import from_fields, to_fields
-from unsnarl.store.corrected import corrected, lexicon
-from unsnarl.types import Analyzed, Link, Message, Route, Segment
+from unsnarl.store.corrected import Lexicon, corrected, lexicon
+from unsnarl.types import Analyzed, Link, Message, Segment
+
+
+class _Models:
+    """The store's models, each loaded when it is first needed."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.plan = cache(lambda *tasks: store.plan(tasks=tasks))
+
+    @cached_property
+    def router(self) -> Router:
+        """It has read the store's latest messages."""
+        with self._store.database.read() as db:
+            history = [entry.message for entry in entries.load(db, entries.latest(db, HISTORY))]
+        method, setup = self._store.plan(tasks=["routing"], history=history).steps["routing"]
+        return cast(Routing, method.start(setup)).router
 
 
 class Analyst:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._every_task = store, registry.task_names()
         # The analyses are not written for threads, and more at once would be no faster.
         self._lock = threading.Lock()
-        self._routers: dict[object, Router] = {}
+        self._models, self._words = _Models(store), cast(Lexicon, {})
+        self._counters: dict[str, str] = {}
 
     def predict(self, message: Message) -> Analyzed:
         """What the models say, with no corrections, ready to be stored."""
@@ -31,21 +49,18 @@ class Analyst:
             return next(self._store.plan().pipeline().run([message]))
 
     def analyse(
-        self, chat: Sequence[Message], tasks: Sequence[str] | None = None
+        self, chat: Sequence[Message], tasks: Sequence[str] | None = None, *, explain: bool = False
     ) -> list[Analyzed]:
-        tasks = registry.task_names() if tasks is None else tasks
-        with self._store.database.read() as db:
-            words = lexicon(db) if "normalize" in tasks else None
-        results = []
+        """`explain` gives the reason for the likeliest channel even where none is suggested."""
+        tasks = tasks or self._every_task
         with self._lock:
-            plan = self._store.plan(tasks=[task for task in tasks if task != "routing"])
-            router = self._router() if "routing" in tasks else None
-            for result in plan.pipeline().run(chat):
-                message, fields = result.message, to_fields(result.annotations)
-                annotations = from_fields(corrected(message, fields, (), words))
-                opens = result.get(Link).parent == message.id if "Link" in fields else True
-                routes = [_explained(router, message, opens)] if router else []
-                results.append(Analyzed(message, (*annotations, *routes)))
+            self._renew()
+            plan = self._models.plan(*(task for task in tasks if task != "routing"))
+            results = list(plan.pipeline().run(chat))
+            if "normalize" in tasks and self._words:
+                results = [_respelled(result, self._words) for result in results]
+            if "routing" in tasks:
+                results = [_routed(result, self._models.router, explain) for result in results]
         return results
 
     def segments(self, text: str, options: SegmentOptions) -> list[Segment]:
@@ -53,24 +68,28 @@ class Analyst:
             model = models.folders(self._store.database).get("segments")
             return list(Segmenter(**options | {"model": model}).segments(text))
 
-    def _router(self) -> Router:
-        """It has read the store's latest messages, and reads them again after an import."""
+    def _renew(self) -> None:
+        """Any process may have changed the store, and one query tells."""
         with self._store.database.read() as db:
-            key = upkeep.edition(db), models.in_use(db).get("routing")
-            if key not in self._routers:
-                history = [entry.message for entry in entries.load(db, entries.latest(db, HISTORY))]
-                method, setup = self._store.plan(tasks=["routing"], history=history).steps[
-                    "routing"
-                ]
-                self._routers = {key: cast(Routing, method.start(setup)).router}
-        return self._routers[key]
+            counters = settings.several(db, "edition", "models", "corrections")
+            changed = {name for name, _ in counters.items() - self._counters.items()}
+            if changed:
+                self._words = lexicon(db)
+        if changed - {"corrections"}:
+            self._models = _Models(self._store)
+        self._counters = counters
 
 
-def _explained(router: Router, message: Message, opens: bool) -> Route:
-    """With the reason for the likeliest channel, even where that is not suggested."""
+def _respelled(result: Analyzed, words: Lexicon) -> Analyzed:
+    fields = corrected(result.message, to_fields(result.annotations), (), words)
+    return Analyzed(result.message, from_fields(fields))
+
+
+def _routed(result: Analyzed, router: Router, explain: bool) -> Analyzed:
+    message, links = result.message, (a for a in result.annotations if isinstance(a, Link))
+    opens = all(link.parent == message.id for link in links)
     route = router.route(message, opens=opens)
-    if route.suggest_reason or not opens or len(scores := route.channel_scores) < 2:
-        return route
-    return replace(
-        route, suggest_reason=router.explain(message, max(scores, key=scores.__getitem__))
-    )
+    if explain and opens and not route.suggest_reason and len(scores := route.channel_scores) > 1:
+        likeliest = max(scores, key=scores.__getitem__)
+        route = replace(route, suggest_reason=router.explain(message, likeliest))
+    return Analyzed(message, (*result.annotations, route))

@@ -113,6 +113,7 @@ def withdraw(db: Connection, number: int, task: str) -> None:
     """Take back a message's corrections of one task, so that the prediction shows again."""
     entry = _entry(db, number)
     db.execute(corrections.delete().filter_by(message=number, task=task))
+    settings.take(db, "corrections")
     _apply(db, entry, task)
 
 

@@ -75,6 +75,7 @@ def forget(db: Connection, target: Target) -> int:
     # A retrained model may have learned from these messages.
     db.execute(models.delete())
     importing.blank_log(db)
+    settings.take(db, "edition")
     settings.put(db, "needs scrubbing", True)
     return choice.count
 

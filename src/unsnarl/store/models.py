@@ -41,6 +41,7 @@ def undo(db: Connection, task: str) -> bool:
     if (number := in_use(db).get(task)) is not None:
         db.execute(models.update().filter_by(number=number).values(state="undone"))
         db.execute(model_files.delete().filter_by(model=number))
+        settings.take(db, "models")
     return number is not None
 
 

@@ -8,11 +8,17 @@ from sqlalchemy import Connection, bindparam, select
 from unsnarl.store.schema import settings
 
 _VALUE = select(settings.c.value).where(settings.c.name == bindparam("wanted"))
+_ALL = select(*settings.c["name", "value"])
 
 
 def get(db: Connection, name: str, default: Any = None) -> Any:
     value = db.scalar(_VALUE, {"wanted": name})
     return default if value is None else json.loads(value)
+
+
+def several(db: Connection, *names: str) -> dict[str, str]:
+    """Those that are set, still encoded."""
+    return {name: value for name, value in db.execute(_ALL) if name in names}
 
 
 def put(db: Connection, name: str, value: Any) -> None:

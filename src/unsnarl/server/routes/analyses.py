@@ -105,7 +105,7 @@ def stance(site: Here, pair: Pair) -> Json:
 def routing(site: Here, given: Opener) -> Json:
     """How well the text fits each of the store's channels, with the reason for the likeliest."""
     opener = Message(id="", channel=given.channel, text=given.text)
-    return Json(site.analyst.analyse([opener], ["routing"])[0].get(Route))
+    return Json(site.analyst.analyse([opener], ["routing"], explain=True)[0].get(Route))
 
 
 @router.post("/playground", include_in_schema=False)
@@ -113,10 +113,10 @@ def playground(site: Here, pasted: Pasted) -> Json:
     """Chat is analysed turn by turn, and other text paragraph by paragraph."""
     turns = _turns(pasted.text)
     if turns and turns[0].author:
-        return Json([each.to_dict() for each in site.analyst.analyse(turns)])
+        return Json([each.to_dict() for each in site.analyst.analyse(turns, explain=True)])
     parts = site.analyst.segments(pasted.text, {})
     paragraphs = [Message(id=str(part.start), text=part.text.strip()) for part in parts]
-    results = site.analyst.analyse(paragraphs, ["normalize", "routing"])
+    results = site.analyst.analyse(paragraphs, ["normalize", "routing"], explain=True)
     return Json(
         [
             result.to_dict() | {"segment": result.id, "segment_score": part.start and part.score}

@@ -18,7 +18,7 @@ from unsnarl.errors import UsageError
 from unsnarl.insights.remark import Remark
 from unsnarl.loading import Plan
 from unsnarl.text.encoder import Floats
-from unsnarl.types import Analyzed, Link, Message
+from unsnarl.types import Analyzed, Link, Message, Route
 
 DAY = timedelta(days=1)
 #: The share of openers that may be pointed elsewhere. It is twice `route`'s, since a live history
@@ -124,17 +124,17 @@ class Policy:
         for at, (item, link) in enumerate(zip(items, self._threads.feed(items), strict=True)):
             message = item.message
             if message.channel and message.channel not in self._channels:
-                self._router.learn(messages[learned:at])
+                self._router.learn_items(items[learned:at])
                 self.describe({message.channel: Channel()})
                 learned = at
             opens = isinstance(link, Link) and _opens(message, link)
             asks = opens and _asks(message)
             if opens and are_due[at] and "edited" not in message.meta:
-                self._router.learn(messages[learned:at])
-                self.openers, learned = self.openers + 1, at
-                advice.append(self._advice(item, asks))
+                self._router.learn_items(items[learned:at])
+                self.openers, learned = self.openers + 1, at + 1
+                advice.append(self._advice(item, self._router.feed_opener(item), asks))
             self.memory.add(Analyzed(message, (link,)), item.vector if asks else None)
-        self._router.learn(messages[learned:])
+        self._router.learn_items(items[learned:])
         return [each for each in advice if each]
 
     def belongs(self, message: Message) -> None:
@@ -161,11 +161,10 @@ class Policy:
         reasons = ((name, self._router.explain(message, name).words) for name in likely)
         return [(name, words) for name, words in reasons if words]
 
-    def _advice(self, item: Item, asks: bool) -> Advice | None:
+    def _advice(self, item: Item, route: Route, asks: bool) -> Advice | None:
         message = item.message
         if not self._channels.get(message.channel or "", Channel()).sensitivity * self._sensitivity:
             return None
-        route = self._router.route(message, opens=True)
         belongs = any(each @ item.vector >= _NEAR_COPY for each in self._vouched[message.channel])
         if route.suggest and route.suggest_reason and not belongs:
             return Advice(message, route.suggest, route.suggest_reason.words)

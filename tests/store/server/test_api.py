@@ -32,6 +32,20 @@ def test_each_analysis_answers(client, local, sample):
     assert len(list(local.messages())) == 150
 
 
+def test_a_revised_word_applies_until_it_is_withdrawn_or_forgotten(client, local, chat):
+    def normalized():
+        return client.post("/api/normalize", json={"text": "zq 1"}).json()["normalized"]
+
+    local.add(chat(("ada", "zq roof")))
+    path = "/api/messages/1/corrections/normalize"
+    for undo in (lambda: client.delete(path), lambda: local.forget(people=["ada"])):
+        assert normalized() == "zq 1"
+        local.correct("normalize", "1", start=0, end=2, text="zinc")
+        assert normalized() == "zinc 1"
+        undo()
+    assert normalized() == "zq 1"
+
+
 def test_a_bad_request_is_told_why(client):
     for path, body, cause in [
         ("threads", {"messages": "export.zip"}, "body.messages"),

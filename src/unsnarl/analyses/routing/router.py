@@ -83,8 +83,12 @@ class Router:
         """Learn from messages in time order. All but the latest few count at once."""
         stream = iter(messages)
         while batch := list(islice(stream, 2 * _LARGEST_BLOCK)):
-            for run in self._runs(prepare(batch, self._encoder)):
-                self._advance(run, answer=False)
+            self.learn_items(prepare(batch, self._encoder))
+
+    def learn_items(self, items: Sequence[Item]) -> None:
+        """The same, for messages that are tokenised and encoded already."""
+        for run in self._runs(items):
+            self._advance(run, answer=False)
 
     def settle(self) -> None:
         """A history has ended: let its last messages count too."""
@@ -108,6 +112,10 @@ class Router:
                 run = items[start : start + _LARGEST_BLOCK]
                 routes += self._answer(run, [self._visits.note(item.message) for item in run])
         return routes
+
+    def feed_opener(self, item: Item) -> Route:
+        """Score a message that is known to be no reply, and only then learn from it."""
+        return self._advance([item], answer=True, as_openers=True)[0]
 
     def explain(self, message: Message, channel: str) -> Reason:
         """What points to one of `channels`. It quotes messages of that channel and no other."""
@@ -144,7 +152,9 @@ class Router:
         cues = self._cues(items, posted, visits, np.arange(len(items)), keep=False)
         return self._routes(items, *self._judge(cues, posted, visits))
 
-    def _advance(self, items: Sequence[Item], *, answer: bool) -> list[Route]:
+    def _advance(
+        self, items: Sequence[Item], *, answer: bool, as_openers: bool = False
+    ) -> list[Route]:
         block, posted = self._block, self._posted(items)
         visits = [self._visits.note(item.message) for item in items]
         opens = np.array([visit.opens for visit in visits])
@@ -154,7 +164,9 @@ class Router:
         cues = self._cues(items, posted, visits, rows, keep=True)
         routes: list[Route] = []
         if len(rows):
-            scores, verdicts = self._judge(cues, posted[rows], [visits[at] for at in rows.tolist()])
+            judged = [visits[at] for at in rows.tolist()]
+            judged = [visit._replace(opens=True) for visit in judged] if as_openers else judged
+            scores, verdicts = self._judge(cues, posted[rows], judged)
             routes = self._routes(items, scores, verdicts) if answer else []
         if len(probes):
             among = rows.searchsorted(probes)

@@ -153,9 +153,9 @@ class Irc:
 
     async def _is_admin(self, line: Any) -> bool:
         account = line.tags.get("account")
-        if self._admins and not account:
+        if self._admins and not self._session.tags_accounts:
             nick, _, origin = line.source.partition("!")
-            with suppress(TimeoutError, PlatformError):
+            with suppress(TimeoutError):
                 found = await self._session.look_up(nick)
                 # The nick may have changed hands since.
                 if origin == f"{found.get('username')}@{found.get('hostname')}":

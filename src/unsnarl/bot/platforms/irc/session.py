@@ -78,21 +78,21 @@ class Session(TaggedMessageSupport, IRCv3_1Support, ISUPPORTSupport):  # type: i
         """They stay together."""
         async with self._turn:
             for line in lines:
-                await self._pace()
+                now = asyncio.get_running_loop().time()
+                self._clock = max(self._clock, now - _BURST) + 1
+                await asyncio.sleep(self._clock - now)
+                if not self.connected:
+                    raise PlatformError("The connection to IRC is down.")
                 await self.rawmsg(*line)
 
     async def look_up(self, nick: str) -> dict[str, Any]:
-        async with self._turn:
-            await self._pace()
         # Others may be waiting for the same answer.
         return await asyncio.wait_for(asyncio.shield(self.whois(nick)), _WHOIS_PATIENCE) or {}
 
-    async def _pace(self) -> None:
-        now = asyncio.get_running_loop().time()
-        self._clock = max(self._clock, now - _BURST) + 1
-        await asyncio.sleep(self._clock - now)
-        if not self.connected:
-            raise PlatformError("The connection to IRC is down.")
+    @property
+    def tags_accounts(self) -> bool:
+        """Whether every line from someone who is signed in names their account."""
+        return bool(self._capabilities.get("account-tag"))
 
     # What pydle calls.
 

@@ -152,14 +152,17 @@ class Masks:
 
     def _mask_id(self, original: str) -> str:
         """It depends on the id alone, so a reply still names its parent, present or absent."""
+        is_label, names_sender = " " in original, _SENDER_IN_ID.match(original)
+        if names_sender and not is_label:
+            return self._key.digest(f"id:{original}")[:20]
         is_number = original.replace(".", "").isdigit()
         is_theirs = original in self._roster.aliases and not is_ordinary(original)
         masked = original if is_number and not is_theirs else self.text(original, strict=True)
-        if masked == original and not _SENDER_IN_ID.match(original):
+        if masked == original and not names_sender:
             return original
         digest = self._key.digest(f"id:{original}")
         # A topic's label is worth keeping readable.
-        return f"{masked} ({digest[:12]})" if " " in original else digest[:20]
+        return f"{masked} ({digest[:12]})" if is_label else digest[:20]
 
     def _meta(self, key: str, value: Any, where: Message) -> Any:
         if isinstance(value, dict):

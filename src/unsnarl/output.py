@@ -23,7 +23,7 @@ from unsnarl.formats.writers import (
 from unsnarl.formats.writers.atomic import atomic_file, atomic_folder, atomic_text, check_file
 from unsnarl.formats.writers.tokens import safe_lines, stripped, without_tokens
 from unsnarl.text.sizes import UNLIMITED, Limits
-from unsnarl.types import Analyzed, Link, Receipt
+from unsnarl.types import Analyzed, Link, Receipt, first_of
 
 Per = Literal["message", "conversation"]
 
@@ -123,9 +123,10 @@ def documents_of(results: Iterable[Analyzed], limits: Limits) -> Iterator[docume
 def check_records(path: str | Path) -> None:
     """Like `check`, for `write_records`."""
     if str(path) != STANDARD_OUTPUT:
-        if (name := _format(Path(path))) not in ("JSON Lines", "CSV", "TSV"):
+        if _FORMATS.get(Path(path).suffix.lower()) not in ("JSON Lines", "CSV", "TSV"):
             raise UsageError(
-                f"These results cannot be written as {name}. Name a .jsonl or .csv file."
+                f"These results cannot be written as {Path(path).name}. Name a .jsonl file, or a "
+                ".csv file, which a spreadsheet opens."
             )
         check_file(path)
 
@@ -189,7 +190,7 @@ def _linked(results: Iterable[Analyzed]) -> Iterator[Analyzed]:
     """Where no links were inferred, conversations are the ones that the platform recorded."""
     stream = iter(results)
     for result in stream:
-        if trees.link_of(result):
+        if first_of(Link, result.annotations):
             yield result
             continue
         for unlinked, place in trees.placed(chain([result], stream)):

@@ -6,7 +6,7 @@ import os
 import sys
 import tarfile
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 import zstandard
@@ -254,3 +254,15 @@ def test_a_pattern_that_no_shell_expanded_names_its_files(tmp_path):
     assert [message.id for message in read([tmp_path / "part *.jsonl"])] == ["2", "10"]
     with pytest.raises(InputError, match="does not exist"):
         list(read([tmp_path / "*.csv"]))
+
+
+def test_times_before_now_start_at_midnight_in_the_users_zone():
+    def local(text):
+        return parse_time(text, "+09:00").astimezone(timezone(timedelta(hours=9)))
+
+    this, last = local("this-month"), local("Last month")
+    assert (this.day, this.hour, last.day, last.hour) == (1, 0, 1, 0)
+    assert 28 <= (this - last).days <= 31
+    assert local("last-week").weekday() == 0
+    assert local("today") - local("yesterday") == timedelta(days=1)
+    assert (local("30d") - local("5 weeks ago")).total_seconds() == pytest.approx(5 * 86400, abs=60)

@@ -1,3 +1,4 @@
+import gc
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import strategies as st
 
 import unsnarl
 from unsnarl.insights import Ledger, questions, select
+from unsnarl.insights.room import Case
+from unsnarl.types import Analyzed, Link, Message
 
 QUESTION = "How do I rotate the webhook signing key?"
 
@@ -242,3 +245,21 @@ def test_questions_that_wait_on_disk_end_as_those_in_memory_do(sample, in_memory
         return list(ledger.outcomes())
 
     assert outcomes(Ledger(in_memory)) == outcomes(Ledger())
+
+
+def test_memory_does_not_grow_with_the_questions():
+    def held_after(count):
+        asked = (
+            Analyzed(
+                Message(id=str(n), author=f"person{n}", text=f"is tool{n} on os{n}?"),
+                (Link(str(n), str(n), 1.0, 1.0, "recorded"),),
+            )
+            for n in range(count)
+        )
+        ledger = Ledger(in_memory=100)
+        assert sum(1 for _ in ledger.watch(asked)) == count
+        held = sum(isinstance(each, Case) for each in gc.get_objects())
+        assert sum(1 for _ in ledger.outcomes()) == count
+        return held
+
+    assert held_after(3000) <= held_after(1000) < 1000

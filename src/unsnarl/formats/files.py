@@ -10,7 +10,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -263,10 +263,9 @@ def _inside(
 def _member_name(info: zipfile.ZipInfo) -> str:
     name = info.filename.replace("\\", "/")
     if not name.isascii() and not info.flag_bits & 0x800:
-        import ftfy
-
-        # Slack writes UTF-8 names without the flag that says so.
-        return ftfy.fix_encoding(name)
+        # Slack writes UTF-8 names without the flag that says so, and zipfile then assumes cp437.
+        with suppress(UnicodeError):
+            return name.encode("cp437").decode()
     return name
 
 

@@ -11,7 +11,7 @@ from unsnarl.insights.titles import topic_titles
 from unsnarl.text.cutting import RELUCTANCE, cuts, fitting
 from unsnarl.text.layout import Gap, Piece, layout
 from unsnarl.text.sizes import Limits
-from unsnarl.types import Analyzed, Topic
+from unsnarl.types import Analyzed, Topic, first_of
 
 #: A chunk as it will be written. The limits apply to all of this: names, times and headings too.
 Render = Callable[[Conversation], str]
@@ -65,7 +65,8 @@ class _Cutter:
     def _parts(self, at: int) -> Iterator[_Part]:
         result, most = self._whole.messages[at], self._limits.max_size
         text = result.message.text
-        score = next((a.segment_score for a in result.annotations if isinstance(a, Topic)), 0.0)
+        topic = first_of(Topic, result.annotations)
+        score = topic.segment_score if topic else 0.0
         gain = 1.0 if at in self._openers else score / 2 - 1
 
         def measure(start: int, stop: int) -> int:

@@ -12,7 +12,7 @@ from unsnarl.insights.remark import Remark
 from unsnarl.insights.shelf import shelved
 from unsnarl.text.language import could_be
 from unsnarl.text.tokens import tokenize
-from unsnarl.types import Analyzed, Link, Stance
+from unsnarl.types import Analyzed, Link, Stance, first_of
 
 #: An `unsure` reply is a likely attack if that score is above this.
 LIKELY = 0.6
@@ -87,7 +87,7 @@ def _credits_success(remark: Remark) -> bool:
 
 
 def _stance(reply: Analyzed) -> Stance:
-    return next((each for each in reply.annotations if isinstance(each, Stance)), _NO_STANCE)
+    return first_of(Stance, reply.annotations) or _NO_STANCE
 
 
 def argument_in(conversation: Conversation, asked: Container[int]) -> Argument:

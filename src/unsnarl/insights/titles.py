@@ -14,7 +14,7 @@ from unsnarl.insights.phrases import SEPARATOR, key_phrases
 from unsnarl.insights.prose import GAP, name_words, prose, split_address
 from unsnarl.insights.remark import Remark
 from unsnarl.text.layout import Piece
-from unsnarl.types import Analyzed, Message, Topic
+from unsnarl.types import Analyzed, Message, Topic, first_of
 
 MAX_LENGTH = 64
 UNTITLED = "(no text)"
@@ -99,9 +99,8 @@ def topic_titles(conversation: Sequence[Analyzed]) -> dict[int, str]:
     """Where each topic of a conversation begins, with its title. Empty if there is only one."""
     topics = defaultdict[str, list[int]](list)
     for at, result in enumerate(conversation):
-        for topic in result.annotations:
-            if isinstance(topic, Topic) and not result.message.system:
-                topics[topic.segment].append(at)
+        if (topic := first_of(Topic, result.annotations)) and not result.message.system:
+            topics[topic.segment].append(at)
     if len(topics) < 2:
         return {}
     people = {result.message.author for result in conversation if result.message.author}

@@ -18,7 +18,7 @@ from unsnarl.insights.ledger import Outcome
 from unsnarl.insights.shelf import Shelf, shelved
 from unsnarl.insights.sides import Asked, argument_in
 from unsnarl.insights.titles import topic_titles
-from unsnarl.types import Analyzed, Link, Normalized, Receipt, Route, Stance
+from unsnarl.types import Analyzed, Link, Normalized, Receipt, Route, Stance, first_of
 
 MAX_MESSAGES = 250_000
 #: Of all text together. Together with the count, it keeps the file small enough for a phone.
@@ -162,8 +162,8 @@ def _entry(argument: Argument, max_messages: int) -> _Entry:
 
 def _normalized(result: Analyzed) -> str | None:
     """Only where it differs from the text."""
-    changed = (a for a in result.annotations if isinstance(a, Normalized) and a.edits)
-    return next((each.normalized[:MAX_MESSAGE_LENGTH] for each in changed), None)
+    found = first_of(Normalized, result.annotations)
+    return found.normalized[:MAX_MESSAGE_LENGTH] if found and found.edits else None
 
 
 def _row(position: int, result: Analyzed, places: dict[str, int]) -> _Row:

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from unsnarl.scratch import DiskDict, scratch_database, spooled
-from unsnarl.types import Analyzed, Link
+from unsnarl.types import Analyzed, Link, first_of
 
 
 class Place(NamedTuple):
@@ -37,10 +37,6 @@ def placed(results: Iterable[Analyzed]) -> Iterator[tuple[Analyzed, Place]]:
                 yield result, forest.place(node)
 
 
-def link_of(result: Analyzed) -> Link | None:
-    return next((one for one in result.annotations if isinstance(one, Link)), None)
-
-
 class _Forest:
     """Add every message, then ask for the place of each."""
 
@@ -55,7 +51,7 @@ class _Forest:
         self._count = 0
 
     def add(self, result: Analyzed) -> _Node:
-        message, link = result.message, link_of(result)
+        message, link = result.message, first_of(Link, result.annotations)
         parent, thread = (link.parent, link.thread) if link else (message.reply_to, message.root)
         node = _Node(message.id, message.channel, None if parent == message.id else parent, thread)
         self._count += 1

@@ -14,7 +14,7 @@ from unsnarl.insights.channels.keywords import Usage, topic_words
 from unsnarl.insights.prose import name_words
 from unsnarl.text.encoder import Floats, static_encoder
 from unsnarl.text.tokens import tokenize
-from unsnarl.types import Analyzed, Link, Reason, Route
+from unsnarl.types import Analyzed, Link, Reason, Route, first_of
 
 #: For each channel, at most this many conversations are kept, and this much of the start of each.
 _SAMPLE, _CHARACTERS = 512, 400
@@ -118,10 +118,9 @@ class ChannelSurvey:
 
     def watch(self, results: Iterable[Analyzed]) -> Iterator[Analyzed]:
         for position, result in enumerate(results):
-            found = {type(annotation): annotation for annotation in result.annotations}
-            route, link, message = found.get(Route), found.get(Link), result.message
-            if isinstance(route, Route) and not (message.system or message.bot):
-                self._note(position, result, route, link if isinstance(link, Link) else None)
+            route, message = first_of(Route, result.annotations), result.message
+            if route and not (message.system or message.bot):
+                self._note(position, result, route, first_of(Link, result.annotations))
             yield result
 
     def health(self) -> Health:

@@ -20,7 +20,7 @@ import numpy as np
 from msgspec.structs import replace
 
 import unsnarl
-from benchmarks.threads import ONE_CORE, table
+from benchmarks.harness import ONE_CORE, table
 from training import DATA
 from unsnarl import Message
 from unsnarl.bot.notes import Place, slug

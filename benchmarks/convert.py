@@ -16,6 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.convert_inputs import EXPORTS, posts
+from benchmarks.harness import table
 
 _SAMPLE = 5000
 
@@ -43,7 +44,7 @@ def convert(source: Path, output: Path) -> tuple[float, float, float]:
         return time.perf_counter() - start, cpu, peak
 
 
-def measure(name: str, count: int, megabytes: int | None) -> str:
+def measure(name: str, count: int, megabytes: int | None) -> list[str]:
     # A child starts with its parent's peak memory, so inputs are generated in another process.
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as generator:
         source, output = Path(scratch, "chat"), Path(scratch, "out.jsonl")
@@ -57,7 +58,7 @@ def measure(name: str, count: int, megabytes: int | None) -> str:
     if written != count:
         raise SystemExit(f"{name}: {count:,} messages went in and {written:,} came out")
     figures = count, size / 1e6, count / wall, count / cpu, peak
-    return f"| {name} | " + " | ".join(f"{figure:,.0f}" for figure in figures) + " |"
+    return [name, *(f"{figure:,.0f}" for figure in figures)]
 
 
 def main() -> None:
@@ -70,10 +71,13 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.formats) - set(EXPORTS):
         parser.error(f"no format {unknown.pop()!r}; choose from {', '.join(EXPORTS)}")
-    print("| Format | Messages | Input, MB | A second | A CPU second | Peak memory, MB |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name in arguments.formats or EXPORTS:
-        print(measure(name, arguments.messages, arguments.size), flush=True)
+    table(
+        ["Format", "Messages", "Input, MB", "A second", "A CPU second", "Peak memory, MB"],
+        (
+            measure(name, arguments.messages, arguments.size)
+            for name in arguments.formats or EXPORTS
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import json
 
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.harness import table
 from training import DATA
 from unsnarl.text.encoder import STATIC, Encoder, load_encoder
 from unsnarl.text.tokens import tokenize
@@ -26,7 +27,5 @@ def accuracy(encoder: Encoder, name: str) -> float:
 
 
 if __name__ == "__main__":
-    print(f"| Encoder | {' | '.join(SETS)} |\n|{'---|' * (len(SETS) + 1)}")
-    for name in ENCODERS:
-        scores = (f"{accuracy(load_encoder(name), data):.1f}" for data in SETS)
-        print(f"| {name} | {' | '.join(scores)} |")
+    rows = ([name, *(accuracy(load_encoder(name), data) for data in SETS)] for name in ENCODERS)
+    table(["Encoder", *SETS], rows)

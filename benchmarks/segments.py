@@ -7,11 +7,6 @@ packages chonkie and sentence-transformers. Quality and speed are measured throu
 """
 
 import json
-import re
-import resource
-import subprocess
-import sys
-import tempfile
 import time
 from bisect import bisect_right
 from collections import defaultdict
@@ -20,7 +15,8 @@ from itertools import accumulate
 from pathlib import Path
 
 import unsnarl
-from benchmarks.threads import ONE_CORE, busy_channel, table
+from benchmarks.harness import command, run_parts, table, yardstick
+from benchmarks.threads import busy_channel
 from training import DATA
 from training.segments.floors import FLOORS, shortfall
 from unsnarl.analyses.segments import metrics
@@ -41,20 +37,13 @@ def test_set(name: str) -> list[Document]:
     return read_set(DATA / f"segments/{name}/test.jsonl.xz")
 
 
-def run(*arguments: object) -> tuple[bytes, float]:
-    """A command's output, and its seconds of processor time with start-up included."""
-    command = [sys.executable, "-m", "unsnarl", *map(str, arguments)]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    out = subprocess.run(command, capture_output=True, check=True, env=ONE_CORE).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return out, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def measure(documents: Sequence[Document], scratch: Path, *options: object) -> dict[str, float]:
     """The command is given neither labels nor speakers."""
     lines = (to_line([text for text, _ in d.sentences], [0] * len(d.labels)) for d in documents)
     (source := scratch / "sentences.jsonl").write_bytes(b"".join(lines))
-    out, seconds = run("segment", "--sentences", source, "--unit", documents[0].units[0], *options)
+    out, seconds = command(
+        "segment", "--sentences", source, "--unit", documents[0].units[0], *options
+    )
     found = [[label for _, label in json.loads(line)] for line in out.splitlines()]
     scores = metrics.score([document.labels for document in documents], found)
     return scores | {"rate": sum(map(len, found)) / seconds}
@@ -95,19 +84,14 @@ def chat(_scratch: Path) -> None:
 def speed(scratch: Path) -> None:
     def row(name: str) -> list[object]:
         documents = test_set(name)
-        texts = (json.dumps({"text": text}) + "\n" for d in documents for text, _ in d.sentences)
-        (scratch / "texts.jsonl").write_text("".join(texts))
-        command = [sys.executable, DATA.parent / "tools/yardstick.py", scratch / "texts.jsonl"]
-        yardstick = float(re.sub(rb"\D", b"", subprocess.check_output(command)))
+        theirs = yardstick([text for d in documents for text, _ in d.sentences])
         rate = measure(documents, scratch)["rate"]
-        return [name, rate, yardstick, rate / yardstick]
+        return [name, rate, theirs, rate / theirs]
 
     names = ["en_wiki_paragraphs", "dlg_dialseg711"]
     table(["Test set", "Sentences a second", "Yardstick", "Times the yardstick"], map(row, names))
 
-    with find_corpora(DATA / "threads") as found:
-        corpora = {c.title: c.read() for c in found if c.title == "ubuntu train"}
-    messages = list(unsnarl.read(busy_channel(corpora, scratch, 30_000)))
+    messages = list(unsnarl.read(busy_channel(scratch, 30_000)))
     seconds = []
     for task in ("threads", "segments"):
         pipeline, start = unsnarl.Plan([task]).pipeline(), time.process_time()
@@ -116,7 +100,7 @@ def speed(scratch: Path) -> None:
     print(f"\nIn analyze: {1e6 * (seconds[1] - seconds[0]) / len(messages):.0f} µs a message.")
     for megabytes in (5, 50):
         (scratch / "wall.txt").write_text("words with no marks " * 50_000 * megabytes)
-        taken = run("segment", scratch / "wall.txt", "--max-size", 2000, "-o", "-")[1]
+        taken = command("segment", scratch / "wall.txt", "--max-size", 2000, "-o", "-").seconds
         print(f"{megabytes} MB with no punctuation: {taken:.1f} s.")
 
 
@@ -168,12 +152,5 @@ def nearest_labels(document: Document, chunks: Sequence[str]) -> list[int]:
     return [int(start in opening) for start in starts]
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (quality, chat, speed, published, chonkie)}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or list(parts)[:3]:
-            parts[name](Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(quality, chat, speed, published, chonkie, usual=3)

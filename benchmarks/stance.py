@@ -10,8 +10,6 @@ import argparse
 import json
 import os
 import random
-import runpy
-import subprocess
 import sys
 import tempfile
 import time
@@ -23,7 +21,7 @@ from typing import NamedTuple
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import unsnarl
-from benchmarks.threads import table
+from benchmarks.harness import command, table, yardstick
 from training import DATA
 from unsnarl.analyses.stance.pairs import Pair
 from unsnarl.output import write_records
@@ -49,8 +47,7 @@ class Run(NamedTuple):
 
 
 def measure(file: Path, *options: object) -> dict[str, float]:
-    command = [sys.executable, "-m", "unsnarl", "stance", "--pairs", file, *options]
-    output = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
+    output = command("stance", "--pairs", file, *options).out
     rows = list(map(json.loads, output.splitlines()))
     return score(
         [Pair(row["parent"], row["reply"], row["label"]) for row in rows],
@@ -82,8 +79,6 @@ def coverage(run: Run) -> None:
 
 def speed(run: Run) -> None:
     """In processor time on both sides, so that a busy machine favours neither."""
-    yardstick = runpy.run_path(str(DATA.parent / "tools" / "yardstick.py"))["messages_per_second"]
-    yardstick.__globals__["time"] = argparse.Namespace(perf_counter=time.process_time)
 
     def row(name: str) -> list[object]:
         pairs = [

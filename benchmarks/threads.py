@@ -6,20 +6,17 @@ With no name, all four run. Quality and speed are measured through `unsnarl thre
 """
 
 import json
-import os
-import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 import unsnarl
+from benchmarks.harness import command, run_parts, table, yardstick
 from training import DATA
 from unsnarl.analyses.threads import elsner, labels, metrics, train_elsner
 from unsnarl.analyses.threads.labels import Log
@@ -28,21 +25,21 @@ from unsnarl.tasks.threads.corpora import find_corpora
 from unsnarl.text.encoder import load_encoder, static_encoder
 from unsnarl.text.tokens import tokenize
 
-ONE_CORE = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 REPORTED = ["ubuntu test", "linux test", "ubuntu dev", "other-irc dev", "gitter dev", "linux dev"]
 METRICS = ["link_f1", "inverse_vi", "one_to_one", "exact_f", "loc3", "shen_f", "calibration_error"]
 
-Corpora = dict[str, list[Log]]
+
+@cache
+def corpus(title: str) -> list[Log]:
+    with find_corpora(DATA / "threads") as found:
+        return next(each for each in found if each.title == title).read()
 
 
 def run_threads(
     source: Path, *options: str | Path, verb: str = "threads"
 ) -> tuple[list[unsnarl.Link], float]:
-    """The command's links, and its messages a second with start-up included."""
-    command = [sys.executable, "-m", "unsnarl", verb, source, "--include-system", *options]
-    start = time.perf_counter()
-    lines = subprocess.run(command, capture_output=True, check=True, env=ONE_CORE).stdout
-    seconds = time.perf_counter() - start
+    """The command's links, and its messages a second of processor time, start-up included."""
+    lines, seconds = command(verb, source, "--include-system", *options)
     links = msgspec.json.Decoder(unsnarl.Link).decode_lines(lines)
     return links, len(links) / seconds
 
@@ -55,20 +52,9 @@ def predict(logs: Sequence[Log], scratch: Path, *options: str | Path) -> list[li
     return predictions
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:,.0f}" if value > 100 else f"{value:.1f}"
-        return str(value)
-
-    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
-    for row in rows:
-        print(f"| {' | '.join(map(cell, row))} |", flush=True)
-
-
-def quality(corpora: Corpora, scratch: Path) -> None:
+def quality(scratch: Path) -> None:
     def row(name: str, *options: str) -> list[object]:
-        scores = labels.score(corpora[name], predict(corpora[name], scratch, *options))
+        scores = labels.score(corpus(name), predict(corpus(name), scratch, *options))
         return [" ".join([name, *options]), *(scores.get(metric, "") for metric in METRICS)]
 
     runs = [(name, *mode) for name in REPORTED for mode in ([], ["--live"])]
@@ -76,7 +62,7 @@ def quality(corpora: Corpora, scratch: Path) -> None:
     table(["Set", *METRICS], (row(*run) for run in runs))
 
 
-def published(corpora: Corpora, scratch: Path) -> None:
+def published(scratch: Path) -> None:
     """The replication trains on Linux dev and measures on Linux pilot."""
 
     def row(method: str) -> list[object]:
@@ -87,7 +73,7 @@ def published(corpora: Corpora, scratch: Path) -> None:
             unsnarl.train("threads", archive, scratch / method, method=method, split="dev")
             options = ["--model", scratch / method]
         for name in ("linux pilot", "linux test"):
-            (log,) = corpora[name]
+            (log,) = corpus(name)
             (links,) = predict([log], scratch, *options)
             own = classifier_accuracy(log, scratch / method) if options else ""
             cells += [
@@ -96,7 +82,7 @@ def published(corpora: Corpora, scratch: Path) -> None:
                 labels.score([log], [links])["one_to_one"],
             ]
         count = 1000 if method == "elsner-bert" else 30_000
-        return [*cells, run_threads(busy_channel(corpora, scratch, count), *options)[1]]
+        return [*cells, run_threads(busy_channel(scratch, count), *options)[1]]
 
     measures = ["classifier's pairs", "partition's pairs", "overlap"]
     headings = [f"{name}: {measure}" for name in ("Pilot", "Test") for measure in measures]
@@ -132,7 +118,7 @@ def partition_accuracy(log: Log, links: Sequence[unsnarl.Link]) -> float:
     return sum(metrics.pair_accuracy(gold, found, pairs) for gold in golds) / len(golds)
 
 
-def adaptation(corpora: Corpora, scratch: Path) -> None:
+def adaptation(scratch: Path) -> None:
     def rows(name: str) -> Iterable[list[object]]:
         export = scratch / f"{name}.jsonl"
         unsnarl.write(workspace(name, ("train", "dev")), export)
@@ -155,8 +141,8 @@ def workspace(name: str, splits: Sequence[str]) -> list[unsnarl.Message]:
     ]
 
 
-def busy_channel(corpora: Corpora, scratch: Path, count: int, channels: int = 1) -> Path:
-    spoken = (m for log in corpora["ubuntu train"] for m in log.messages if not m.system)
+def busy_channel(scratch: Path, count: int, channels: int = 1) -> Path:
+    spoken = (m for log in corpus("ubuntu train") for m in log.messages if not m.system)
     messages = (
         replace(message, id=str(n), channel=str(n % channels))
         for n, message in zip(range(count), spoken, strict=False)
@@ -165,29 +151,27 @@ def busy_channel(corpora: Corpora, scratch: Path, count: int, channels: int = 1)
     return scratch / "busy.jsonl"
 
 
-def speed(corpora: Corpora, scratch: Path) -> None:
-    source = busy_channel(corpora, scratch, 30_000)
-    command = [sys.executable, DATA.parent / "tools/yardstick.py", source]
-    yardstick = float(re.sub(rb"\D", b"", subprocess.check_output(command)))
+def speed(scratch: Path) -> None:
+    source = busy_channel(scratch, 30_000)
     texts = [json.loads(line)["text"] for line in source.read_bytes().splitlines()]
-    encoder, start = static_encoder(), time.perf_counter()
+    theirs, encoder, start = yardstick(texts), static_encoder(), time.process_time()
     encoder.encode([tokenize(text) for text in texts])
     rates = {
-        "Yardstick: 8-bit MiniLM, encoding only": yardstick,
-        "Our encoder, with tokenising": len(texts) / (time.perf_counter() - start),
+        "Yardstick: 8-bit MiniLM, encoding only": theirs,
+        "Our encoder, with tokenising": len(texts) / (time.process_time() - start),
     }
     whole = run_threads(source, "-o", "-", verb="analyze")[1]
     for count, channels in ((30_000, 1), (180_000, 1), (30_000, 2000)):
         name = f"`unsnarl threads`, {count:,} messages in {channels:,}"
-        rates[name] = run_threads(busy_channel(corpora, scratch, count, channels))[1]
+        rates[name] = run_threads(busy_channel(scratch, count, channels))[1]
     rates["`unsnarl analyze`, all five analyses, 30,000 in 1"] = whole
     table(
         ["One core", "Messages a second", "Times the yardstick"],
-        ([name, rate, rate / yardstick] for name, rate in rates.items()),
+        ([name, rate, rate / theirs] for name, rate in rates.items()),
     )
 
     pipeline, waits = unsnarl.Plan(["threads"], live=True).pipeline(), []
-    for message in corpora["ubuntu dev"][0].messages:
+    for message in corpus("ubuntu dev")[0].messages:
         start = time.perf_counter()
         pipeline.feed([message])
         waits.append(1000 * (time.perf_counter() - start))
@@ -196,14 +180,5 @@ def speed(corpora: Corpora, scratch: Path) -> None:
     print(f"\nOne live message: {median:.1f} ms, and {worst:.1f} ms at the 99th percentile.")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (quality, published, adaptation, speed)}
-    with find_corpora(DATA / "threads") as found:
-        corpora = {corpus.title: corpus.read() for corpus in found}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or parts:
-            parts[name](corpora, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(quality, published, adaptation, speed)

@@ -6,17 +6,14 @@ With no name, all five run. All are measured through `unsnarl normalize` itself.
 """
 
 import json
-import resource
-import subprocess
-import sys
 import time
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.harness import Done, command, run_parts, table
 from benchmarks.normalize import chat as samples
-from benchmarks.threads import ONE_CORE, table
 from training import DATA
 from training.normalize import treebank
 from training.normalize.__main__ import CORPORA, LANGUAGES, by_folds
@@ -27,27 +24,25 @@ LATER_LANGUAGES = ("id", "vi")
 LIU = DATA / "normalize/dictionaries/Test_Set_3802_Pairs.txt"
 
 
-def run(lines: Iterable[str], *options: str | Path) -> list[str]:
-    command = [sys.executable, "-m", "unsnarl", "normalize", *options]
-    given = "".join(f"{line}\n" for line in lines).encode()
-    done = subprocess.run(command, input=given, capture_output=True, check=True, env=ONE_CORE)
-    return done.stdout.decode().split("\n")[:-1]
+def normalize(lines: Iterable[str], *options: str | Path) -> Done:
+    return command("normalize", *options, given="".join(f"{line}\n" for line in lines).encode())
 
 
 def forms(posts: Iterable[Sequence[str]], *options: str | Path) -> list[list[str]]:
-    lines = run((json.dumps({"input": tokens}) for tokens in posts), "--tokens", "-", *options)
-    return [json.loads(line)["output"] for line in lines]
+    done = normalize((json.dumps({"input": tokens}) for tokens in posts), "--tokens", "-", *options)
+    return [json.loads(line)["output"] for line in done.out.splitlines()]
 
 
 def edits(records: Iterable[dict[str, object]]) -> list[dict]:
-    return list(map(json.loads, run(map(json.dumps, records), "--format", "jsonl", "-o", "-")))
+    done = normalize(map(json.dumps, records), "--format", "jsonl", "-o", "-")
+    return list(map(json.loads, done.out.splitlines()))
 
 
 def scores(posts: Sequence[Post], *options: str | Path) -> dict[str, float]:
     return metrics.score(posts, forms((post.tokens for post in posts), *options))
 
 
-def english() -> None:
+def english(_scratch: Path) -> None:
     wnut, multi = CORPORA["wnut2015 test"].read(), CORPORA["multilexnorm en test"].read()
     runs = {
         "W-NUT 2015, `en-wnut`": (wnut, "--model", "en-wnut"),
@@ -60,7 +55,7 @@ def english() -> None:
     table(["Test set and model", "Precision", "Recall", "F1", "ERR"], rows)
 
 
-def clean() -> None:
+def clean(_scratch: Path) -> None:
     """PUD is edited prose, so every edit counts as false. EWT is web text with its typos marked."""
 
     def row(name: str, title: str) -> list[object]:
@@ -97,7 +92,7 @@ def _in_running_text(sentences: list[list[treebank.Word]]) -> list[str]:
     return found
 
 
-def chat() -> None:
+def chat(_scratch: Path) -> None:
     def row(name: str) -> list[object]:
         results = edits(samples.messages(name, "test"))
         rate = 1000 * sum(len(r["edits"]) for r in results) / samples.token_count(results)
@@ -108,7 +103,7 @@ def chat() -> None:
     table(["Chat", *headings], map(row, samples.NAMES))
 
 
-def languages() -> None:
+def languages(_scratch: Path) -> None:
     def outputs(posts: Sequence[Post], model: str) -> list[list[str]]:
         return forms((post.tokens for post in posts), "--model", model)
 
@@ -133,7 +128,7 @@ def languages() -> None:
     table(["Model", "Language", "Measured on", "Most frequent replacement", "ERR"], rows())
 
 
-def speed() -> None:
+def speed(_scratch: Path) -> None:
     """CPU time. Ours includes reading and writing; symspellpy's is its look-ups alone."""
     from symspellpy import SymSpell, Verbosity
 
@@ -141,9 +136,7 @@ def speed() -> None:
     checker.load_dictionary(files("symspellpy") / "frequency_dictionary_en_82_765.txt", 0, 1)
 
     def seconds(lines: list[str]) -> float:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        run(lines, "--format", "text")
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return normalize(lines, "--format", "text").seconds
 
     start_up = min(seconds(["c u tmrw, Ada: recieved"]) for _ in range(3))
 
@@ -172,11 +165,5 @@ def speed() -> None:
     print(f"\nStart-up: {start_up:.2f} s.")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (english, clean, chat, languages, speed)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(english, clean, chat, languages, speed)

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from math import sqrt
 
 import unsnarl
+from benchmarks.harness import table
 from benchmarks.questions.labels import Stretch, read_labels
 from benchmarks.questions.logs import read_log
 from training import DATA
@@ -62,11 +63,14 @@ def main() -> None:
     for stretch in read_labels(options.part):
         by_set[stretch.log.split("/")[1]] += score(stretch, show_errors=options.errors)
     by_set["All"] = sum(by_set.values(), Counter())
-    print(f"Unanswered questions, {options.part} part, model-labelled; 95% intervals in brackets\n")
-    print("| Set | Messages | Labelled | Listed | Precision | Recall |\n|---|---|---|---|---|---|")
-    for name, n in by_set.items():
-        figures = f"{share(n['right'], n['listed'])} | {share(n['right'], n['labelled'])}"
-        print(f"| {name} | {n['messages']:,} | {n['labelled']} | {n['listed']} | {figures} |")
+    print(f"Unanswered questions, {options.part} part, model-labelled; 95% intervals in brackets")
+
+    def row(name: str, n: Counter[str]) -> list[object]:
+        shares = share(n["right"], n["listed"]), share(n["right"], n["labelled"])
+        return [name, f"{n['messages']:,}", n["labelled"], n["listed"], *shares]
+
+    headings = ["Set", "Messages", "Labelled", "Listed", "Precision", "Recall"]
+    table(headings, map(row, by_set, by_set.values()))
 
 
 if __name__ == "__main__":

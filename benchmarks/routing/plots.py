@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.harness import table
 from benchmarks.routing.replay import default_replay, replay, thinned, wmd_on_a_hundred, workspace
-from benchmarks.threads import table
 from unsnarl.analyses.routing.published.train import CURVES
 from unsnarl.models import open_model
 

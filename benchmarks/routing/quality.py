@@ -1,7 +1,5 @@
 """How good routing is: by default, from a cold start, idea by idea, and by other methods."""
 
-import subprocess
-import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
@@ -13,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 import unsnarl
+from benchmarks.harness import command, table
 from benchmarks.routing.replay import (
     SETS,
     Replay,
@@ -21,7 +20,6 @@ from benchmarks.routing.replay import (
     wmd_on_a_hundred,
     workspace,
 )
-from benchmarks.threads import ONE_CORE, table
 from training import DATA
 from unsnarl import Analyzed, Link, Message, Route
 from unsnarl.analyses.routing import metrics
@@ -56,9 +54,8 @@ def quality(scratch: Path) -> None:
     def row(name: str) -> list[object]:
         data, folder = workspace(name), DATA / "routing" / name
         inputs = [folder / f"{split}.jsonl.gz" for split in ["dev"] * data.learn + ["test"]]
-        command = [sys.executable, "-m", "unsnarl", "route", *inputs, *["--learn"] * data.learn]
-        command += ["--history", folder / "train.jsonl.gz"]
-        lines = subprocess.run(command, capture_output=True, check=True, env=ONE_CORE).stdout
+        history = folder / "train.jsonl.gz"
+        lines = command("route", *inputs, *["--learn"] * data.learn, "--history", history).out
         routes = msgspec.json.Decoder(Route).decode_lines(lines)
         assert len(routes) == len(data.later)
         scores = metrics.score(

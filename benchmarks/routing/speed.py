@@ -1,18 +1,15 @@
 """Everything is timed by the processor's clock, so that a busy machine distorts it less."""
 
-import runpy
 import time
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
 import unsnarl
+from benchmarks.harness import table, yardstick
 from benchmarks.routing.replay import workspace
-from benchmarks.threads import table
-from training import DATA
 from unsnarl import Message
 from unsnarl.pipeline import Pipeline
 
@@ -30,12 +27,9 @@ def rate(pipeline: Pipeline, messages: Sequence[Message]) -> float:
 
 
 def speed(scratch: Path) -> None:
-    yardstick = runpy.run_path(str(DATA.parent / "tools/yardstick.py"))["messages_per_second"]
-
     def row(name: str, step: int) -> list[object]:
         history, later, *_ = workspace(name, "dev")
-        with mock.patch("time.perf_counter", time.process_time):
-            base = yardstick([message.text for message in later])
+        base = yardstick([message.text for message in later])
         scoring, learning = (
             rate(unsnarl.Plan(["routing"], history=history, learn=learn).pipeline(), later)
             for learn in (False, True)

@@ -18,17 +18,17 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
 
 import unsnarl
+from benchmarks.harness import table
 from benchmarks.store import filling
+from training import DATA
 from unsnarl.server.explorer.views import VIEWS
 from unsnarl.types import Message
 
-DATA = Path(os.environ.get("UNSNARL_DATA", "../shared/data"))
 Request = Callable[[random.Random], str]
 
 
@@ -81,9 +81,8 @@ def requests(chat: list[Message], size: int) -> dict[str, Request]:
 
 def one_client(client: Client, kinds: dict[str, Request], count: int) -> None:
     """The server's CPU time, read in steps of 10 ms, is the steadier figure on a busy machine."""
-    print("\n| Request | Median, ms | 95th percentile, ms | The same of the server's CPU time |")
-    print("|---|---|---|---|")
-    for name, request in kinds.items():
+
+    def row(name: str, request: Request) -> list[str]:
         draw, times = random.Random(0), []
         client.ask(request(draw))
         cpu = [client.server_cpu()]
@@ -93,7 +92,10 @@ def one_client(client: Client, kinds: dict[str, Request], count: int) -> None:
             times.append(time.perf_counter() - began)
             cpu.append(client.server_cpu())
         figures = [*np.percentile(times, [50, 95]), np.percentile(np.diff(cpu), 95)]
-        print(f"| {name} | {' | '.join(f'{1000 * s:.0f}' for s in figures)} |", flush=True)
+        return [name, *(f"{1000 * seconds:.0f}" for seconds in figures)]
+
+    headings = ["Median, ms", "95th percentile, ms", "The same of the server's CPU time"]
+    table(["Request", *headings], map(row, kinds, kinds.values()))
 
 
 def many_clients(connect: Callable[[], Client], kinds: dict[str, Request], size: int, count: int):

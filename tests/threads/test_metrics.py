@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unsnarl import Link
-from unsnarl.analyses.calibration import calibration_error
+from unsnarl.analyses.probabilities import calibration_error
 from unsnarl.analyses.threads import metrics
 from unsnarl.analyses.threads.labels import score
 from unsnarl.tasks.threads.corpora import find_corpora

@@ -15,6 +15,7 @@ from unsnarl.analyses.stance.balance import pair_weights
 from unsnarl.analyses.stance.pairs import Pair, Probabilities, one_hot
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.voice import exchange
+from unsnarl.analyses.training import Job
 from unsnarl.models import BUNDLED, Model, save_model
 from unsnarl.text.encoder import static_encoder
 
@@ -44,8 +45,8 @@ def lesson(teacher: Model) -> tuple[list[Pair], Probabilities]:
 
 
 def save(student: Student, settings: fit_student.Settings, folder: Path) -> None:
-    credits, config = corpus.CREDITS | teaching.CREDIT, msgspec.structs.asdict(settings)
-    manifest = train.student_manifest(train.DESCRIPTION, config, static_encoder(), credits)
+    manifest = train.student_manifest(Job([], static_encoder(), {}), settings)
+    manifest = msgspec.structs.replace(manifest, data=corpus.CREDITS | teaching.CREDIT)
     save_model(folder, manifest, student.files())
     scores = {}
     for name in (*corpus.FORUMS, "chat-irc"):

@@ -8,10 +8,11 @@ from scipy import sparse
 from scipy.optimize import minimize, minimize_scalar
 
 from training.stance import corpus
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.stance import wording
 from unsnarl.analyses.stance.adapt import refit
 from unsnarl.analyses.stance.inputs import Inputs
-from unsnarl.analyses.stance.pairs import LABELS, Pair, Probabilities, one_hot, softmax
+from unsnarl.analyses.stance.pairs import LABELS, Pair, Probabilities, one_hot
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.voice import exchange
 from unsnarl.analyses.stance.wording import Wording

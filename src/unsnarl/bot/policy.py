@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from unsnarl.analyses.contract import Item, Setup, prepare
 from unsnarl.analyses.routing.blend import Blend
-from unsnarl.analyses.routing.methods import settings_of
 from unsnarl.analyses.routing.router import Router
-from unsnarl.analyses.routing.settings import Channel
+from unsnarl.analyses.routing.settings import Channel, Settings
 from unsnarl.bot.memory import Answered, Memory
 from unsnarl.errors import UsageError
 from unsnarl.insights.remark import Remark
@@ -173,7 +172,7 @@ class Policy:
 
 
 def _router(setup: Setup, learns_words: bool) -> Router:
-    settings = settings_of(setup)
+    settings = setup.model.settings(Settings)
     if not learns_words:
         # With a fixed margin nothing is fitted to messages, not even a threshold.
         settings = replace(settings, margin=_DESCRIBED_MARGIN, echo_weight=0)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import safetensors.numpy
@@ -14,6 +14,8 @@ from unsnarl.errors import ModelError
 from unsnarl.models.manifest import FORMAT_VERSION, MANIFEST, Manifest
 
 BUNDLED = Path(__file__).parent / "bundled"
+
+_Settings = TypeVar("_Settings", bound=msgspec.Struct)
 
 
 class _Version(msgspec.Struct):
@@ -50,6 +52,13 @@ class Model:
 
     def arrays(self, file: str) -> dict[str, NDArray[Any]]:
         return safetensors.numpy.load(self.read(file))
+
+    def settings(self, kind: type[_Settings]) -> _Settings:
+        """The part of the manifest's config that inference needs."""
+        try:
+            return msgspec.convert(self.manifest.config, kind)
+        except msgspec.ValidationError as error:
+            raise _damaged(self.folder, f"a bad setting: {error}") from error
 
     def check_features(self, features: Sequence[str]) -> None:
         if self.manifest.features != list(features):

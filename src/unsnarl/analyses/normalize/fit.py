@@ -1,7 +1,7 @@
 """Fits the ranker. Counts are taken out of fold, so it learns how far to trust them on new text."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,9 +13,10 @@ from unsnarl.analyses.normalize.network import LAYERS, Array, Network, forward, 
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.analyses.normalize.spelling import lowered
 from unsnarl.analyses.normalize.tables import Arrays
+from unsnarl.analyses.settings import Count, Natural, NonNegative, Positive, Several
+from unsnarl.analyses.training.descent import adam
 from unsnarl.errors import InputError
 
-_Count = Annotated[int, msgspec.Meta(ge=1)]
 _BATCH = 128
 #: A small set is gone through more often, or the weights would have no time to settle.
 _LEAST_STEPS = 600
@@ -24,15 +25,15 @@ _LEAST_STEPS = 600
 class Settings(msgspec.Struct, frozen=True):
     #: The bundled model whose lexicon to use. By default, the data's language or English.
     language: str | None = None
-    folds: Annotated[int, msgspec.Meta(ge=2)] = 5
-    members: _Count = 2
-    width: Annotated[int, msgspec.Meta(ge=2)] = 48
-    epochs: _Count = 6
-    rate: Annotated[float, msgspec.Meta(gt=0)] = 0.004
-    decay: Annotated[float, msgspec.Meta(ge=0)] = 0.25
+    folds: Several = 5
+    members: Count = 2
+    width: Several = 48
+    epochs: Count = 6
+    rate: Positive = 0.004
+    decay: NonNegative = 0.25
     #: The spread of the noise that is added to the standardised features.
-    noise: Annotated[float, msgspec.Meta(ge=0)] = 0.25
-    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    noise: NonNegative = 0.25
+    seed: Natural = 0
 
 
 class Examples(NamedTuple):
@@ -99,10 +100,7 @@ def _initial(inputs: int, width: int, rng: np.random.Generator) -> Arrays:
 
 
 def _descend(start: Arrays, data: Examples, settings: Settings, rng: np.random.Generator) -> Arrays:
-    """AdamW on each place's softmax, with a rate that falls to nothing."""
-    weights = {name: array.astype(np.float32) for name, array in start.items()}
-    means = {name: np.zeros_like(array) for name, array in weights.items()}
-    squares = {name: np.zeros_like(array) for name, array in weights.items()}
+    """Minimises the cross-entropy of each place's softmax."""
     offsets = data.sizes.cumsum() - data.sizes
     parts = -(-len(offsets) // _BATCH)
     batches = [
@@ -110,22 +108,16 @@ def _descend(start: Arrays, data: Examples, settings: Settings, rng: np.random.G
         for _ in range(max(settings.epochs, _LEAST_STEPS // parts))
         for batch in np.array_split(rng.permutation(len(offsets)), parts)
     ]
-    for step, batch in enumerate(batches):
+
+    def gradients(weights: Arrays, batch: Array) -> Arrays:
         sizes = data.sizes[batch]
         starts = sizes.cumsum() - sizes
         picked = (offsets[batch] - starts).repeat(sizes) + np.arange(sizes.sum())
         rows = data.rows[picked]
         rows += settings.noise * (rng.random(rows.shape, np.float32) - 0.5) * 12**0.5
-        gradients = _gradients(weights, rows, data.right[picked], starts)
-        rate = settings.rate * (1 - step / len(batches))
-        unbiased = (1 - 0.99 ** (step + 1)) ** 0.5
-        for name, gradient in gradients.items():
-            means[name] += 0.1 * (gradient - means[name])
-            squares[name] += 0.01 * (gradient**2 - squares[name])
-            decay = 0 if name.endswith("bias") else settings.decay
-            direction = unbiased * means[name] / (np.sqrt(squares[name]) + 1e-6)
-            weights[name] -= rate * (direction + decay * weights[name])
-    return weights
+        return _gradients(weights, rows, data.right[picked], starts)
+
+    return adam(start, gradients, batches, settings.rate, settings.decay)
 
 
 def _gradients(weights: Arrays, rows: Array, right: Array, starts: Array) -> Arrays:

@@ -42,17 +42,8 @@ class Reach(msgspec.Struct, frozen=True):
     borrows: tuple[str, str] | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Reach":
-        try:
-            return msgspec.convert(model.manifest.config, cls)
-        except msgspec.ValidationError as error:
-            raise ModelError(
-                f"The model {model.name} is damaged ({error}). Copy or train it again."
-            ) from error
-
-    @classmethod
     def borrowed_from(cls, model: Model) -> "Reach":
-        reach, checksum = cls.of(model), model.manifest.files.get(lexicon.FILE)
+        reach, checksum = model.settings(cls), model.manifest.files.get(lexicon.FILE)
         return cls(reach.languages, (model.folder.name, checksum)) if checksum else reach
 
     def lexicon(self) -> Lexicon:
@@ -70,7 +61,7 @@ class Reach(msgspec.Struct, frozen=True):
 
 class Speller:
     def __init__(self, model: Model, method: Callable[[Lexicon, Memory], Proposer]) -> None:
-        reach, files = Reach.of(model), model.manifest.files
+        reach, files = model.settings(Reach), model.manifest.files
         words = Lexicon.load(model) if lexicon.FILE in files else reach.lexicon()
         self.proposer = method(words, Memory.from_arrays(model.arrays(MEMORY)))
         self.languages = reach.languages

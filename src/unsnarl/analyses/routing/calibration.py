@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from unsnarl.analyses.routing.scorer import Doubles, Indexes, softmax
+from unsnarl.analyses.probabilities import softmax
+from unsnarl.analyses.routing.scorer import Doubles, Indexes
 from unsnarl.analyses.routing.settings import Settings
 
 #: In openers: how soon the weights, and the spills, forget.

@@ -4,13 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pkgutil import resolve_name
 
-import msgspec
-
 from unsnarl.analyses.contract import Item, Method, Setup
 from unsnarl.analyses.routing.router import Router
 from unsnarl.analyses.routing.scorer import Scorer
 from unsnarl.analyses.routing.settings import Settings
-from unsnarl.errors import ModelError
 from unsnarl.types import Route
 
 _HERE = "unsnarl.analyses.routing"
@@ -20,7 +17,7 @@ class Routing:
     """Options: `history` (messages), `learn`, `budget` and `descriptions` (name to `Channel`)."""
 
     def __init__(self, scorer: str, setup: Setup) -> None:
-        options, settings = setup.options, settings_of(setup)
+        options, settings = setup.options, setup.model.settings(Settings)
         make: Callable[[Setup, Settings], Scorer] = resolve_name(f"{_HERE}.{scorer}")
         self.router = Router(make(setup, settings), setup.encoder, settings, options.get("budget"))
         for name, channel in options.get("descriptions", {}).items():
@@ -35,15 +32,6 @@ class Routing:
 
     def finish(self) -> Sequence[Route]:
         return []
-
-
-def settings_of(setup: Setup) -> Settings:
-    try:
-        return msgspec.convert(setup.model.manifest.config, Settings)
-    except msgspec.ValidationError as error:
-        raise ModelError(
-            f"The model {setup.model.name} has a bad setting: {error}. Train it again."
-        ) from error
 
 
 def _published(name: str, scorer: str) -> Method:

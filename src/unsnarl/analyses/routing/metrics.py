@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unsnarl.analyses.calibration import calibration_error
+from unsnarl.analyses.probabilities import calibration_error
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 from unsnarl.types import Message, Route
 

@@ -49,9 +49,3 @@ class Scorer(Protocol):
 
 def vectors_of(items: Sequence[Item]) -> Doubles:
     return np.array([item.vector for item in items], np.float64)
-
-
-def softmax(logits: Doubles) -> Doubles:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Doubles = powers / powers.sum(axis=-1, keepdims=True)
-    return shares

@@ -5,8 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-Positive = Annotated[float, Meta(gt=0)]
-Count = Annotated[int, Meta(ge=1)]
+from unsnarl.analyses.settings import Count, NonNegative, Positive
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     spillover: bool = True
     channel_thresholds: bool = False
     #: A veteran is nudged only at this much more log-odds.
-    veteran_slack: Annotated[float, Meta(ge=0)] = 1.0
+    veteran_slack: NonNegative = 1.0
     skip_generic: bool = True
     skip_catch_all: bool = True
     #: The least margin of a suggestion, for a method that does not set its own from a budget.

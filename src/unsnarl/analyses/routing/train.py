@@ -2,25 +2,25 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import safetensors.numpy
-from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from unsnarl.analyses.contract import Item, prepare
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.routing import judge
 from unsnarl.analyses.routing.blend import WEIGHTS, Witnesses, load_judge
 from unsnarl.analyses.routing.judge import FINALISTS, INPUTS, KINDS, Evidence, Judge
 from unsnarl.analyses.routing.metrics import Workspace
 from unsnarl.analyses.routing.profiles import profile_of
-from unsnarl.analyses.routing.scorer import Doubles, Indexes, Lesson, softmax
-from unsnarl.analyses.routing.settings import Channel, Count, Settings
+from unsnarl.analyses.routing.scorer import Doubles, Indexes, Lesson
+from unsnarl.analyses.routing.settings import Channel, Settings
+from unsnarl.analyses.settings import Count
 from unsnarl.analyses.training import Job, Trained
-from unsnarl.models import Manifest
+from unsnarl.analyses.training.descent import Weights, adam, cautious_change
 from unsnarl.text.encoder import Encoder
 
 log = logging.getLogger(__name__)
@@ -58,16 +58,11 @@ def train(job: Job[Workspace]) -> Trained:
     base = load_judge(job.base) if job.base else None
     linear = base.linear if base else _fit_linear(trials)
     fitted = _fit_network(trials, linear, base, recipe.steps, random)
-    manifest = Manifest(
-        task="routing",
-        method="default",
-        description="Weighs the evidence of a workspace's own lexical and dense models. It holds "
-        "no words and no channels: those are learned from each workspace as it is read.",
-        features=list(KINDS),
-        config=msgspec.structs.asdict(recipe),
-        encoder=job.encoder.id,
-        data=dict(job.base.manifest.data) if job.base else {},
+    description = (
+        "Weighs the evidence of a workspace's own lexical and dense models. It holds no words and "
+        "no channels: those are learned from each workspace as it is read."
     )
+    manifest = job.manifest("routing", "default", description, recipe, features=list(KINDS))
     arrays = {name: np.ascontiguousarray(a, np.float32) for name, a in fitted._asdict().items()}
     return Trained(manifest, {WEIGHTS: safetensors.numpy.save(arrays)})
 
@@ -129,22 +124,17 @@ def _fit_linear(trials: list[_Trial]) -> Doubles:
         _Trial(e[:, :: len(t) // 800 + 1].copy(), t[:: len(t) // 800 + 1]) for e, t in trials
     ]
 
-    def loss(weights: Doubles) -> tuple[float, Doubles]:
+    def misfit(weights: Doubles) -> tuple[float, Doubles]:
         total, gradient = 0.0, np.zeros((2, len(KINDS)))
         for evidence, truth in samples:
-            logits = judge.first_ranking(evidence, weights.reshape(2, -1))
+            logits = judge.first_ranking(evidence, weights)
             cost, errors = _cross_entropy(logits, truth)
             by_kind = np.einsum("mc,kmc->mk", errors, evidence)
             total += cost
             gradient += [by_kind.sum(axis=0), (by_kind * judge.length_of(evidence)).sum(axis=0)]
-        return (
-            total + float(_FRESH_PRIOR * weights @ weights / 2),
-            gradient.ravel() + _FRESH_PRIOR * weights,
-        )
+        return total, gradient
 
-    start, options = np.zeros(2 * len(KINDS)), {"maxiter": 80, "maxcor": 30}
-    best: Doubles = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
-    return best.reshape(2, -1)
+    return cautious_change(misfit, np.full((2, len(KINDS)), _FRESH_PRIOR), steps=80, memory=30)
 
 
 def _fit_network(
@@ -181,7 +171,11 @@ def _fit_network(
         centre, prior = 0 * start, _FRESH_PRIOR
     batches = random.integers(len(truth), size=(steps, _BATCH))
     pull = prior / len(truth)
-    weights = _adam(lambda w, cases: gradient(w, cases) + pull * (w - centre), start, batches)
+
+    def pulled(held: Weights, cases: Indexes) -> Weights:
+        return {"all": gradient(held["all"], cases) + pull * (held["all"] - centre)}
+
+    weights = adam({"all": start}, pulled, list(batches), _RATE)["all"]
     first, second = weights[:-1], weights[-1]
     hidden = first[:-1] / spread[:, None]
     return Judge(linear, hidden, first[-1] - mean @ hidden, second)
@@ -208,16 +202,3 @@ def _cross_entropy(logits: Doubles, truth: Indexes) -> tuple[float, Doubles]:
     cost = -np.log(errors[rows, truth] + 1e-300).sum()
     errors[rows, truth] -= 1
     return float(cost), errors
-
-
-def _adam(
-    gradient: Callable[[np.ndarray, Indexes], np.ndarray], start: Doubles, batches: Indexes
-) -> np.ndarray:
-    """The rate falls evenly to nothing, so the last batches leave no noise."""
-    weights, mean, square = start.copy(), 0 * start, 0 * start
-    for step, cases in enumerate(batches, 1):
-        slope = gradient(weights.astype(np.float32), cases)
-        mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
-        rate = _RATE * (1 - step / len(batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        weights -= rate * mean / (np.sqrt(square) + 1e-8)
-    return weights

@@ -1,22 +1,23 @@
 """Adapts a tagger to a user's own documents by refitting its last layer. It needs no torch."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize
 
+from unsnarl.analyses.probabilities import sigmoid
 from unsnarl.analyses.segments.documents import Document
 from unsnarl.analyses.segments.passage import UNITS, Unit, reader, windows
-from unsnarl.analyses.segments.tagger import Tagger, sigmoid
+from unsnarl.analyses.segments.tagger import Tagger
+from unsnarl.analyses.settings import Positive
+from unsnarl.analyses.training.descent import cautious_change
 from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats
 
 
 class Settings(msgspec.Struct, frozen=True):
     #: How firmly the weights are held to those of the model that is built on.
-    stiffness: Annotated[float, msgspec.Meta(gt=0)] = 300.0
+    caution: Positive = 300.0
 
 
 def adapt(
@@ -29,7 +30,7 @@ def adapt(
             examples = [pair for d in own for pair in _examples(d, unit, tagger, encoder)]
             inputs, labels = map(np.concatenate, zip(*examples, strict=True))
             logits = tagger.network.logits(inputs)[:, column]
-            change = _correction(inputs, logits, labels, settings.stiffness)
+            change = _correction(inputs, logits, labels, settings.caution)
             weights["output"][:, column] += change[:-1]
             weights["output_bias"][column] += change[-1]
     return Tagger(tagger.vocabulary, weights)
@@ -44,15 +45,13 @@ def _examples(
         yield hidden[1:], document.labels[1:]
 
 
-def _correction(inputs: Floats, logits: Floats, labels: np.ndarray, stiffness: float) -> Floats:
+def _correction(inputs: Floats, logits: Floats, labels: np.ndarray, caution: float) -> Floats:
     """Logistic regression on top of the old logits. The bias, which comes last, moves freely."""
     design = np.column_stack([inputs, np.ones(len(inputs))])
-    holds = np.append(np.full(inputs.shape[1], stiffness), 1.0)
+    holds = np.append(np.full(inputs.shape[1], caution), 1.0)
 
-    def cost(change: np.ndarray) -> tuple[float, np.ndarray]:
+    def misfit(change: np.ndarray) -> tuple[float, np.ndarray]:
         new = logits + design @ change
-        loss = (np.logaddexp(0, new) - labels * new).sum() + holds @ change**2 / 2
-        return loss, design.T @ (sigmoid(new) - labels) + holds * change
+        return (np.logaddexp(0, new) - labels * new).sum(), design.T @ (sigmoid(new) - labels)
 
-    change: Floats = minimize(cost, np.zeros(len(holds)), jac=True, method="L-BFGS-B").x
-    return change
+    return cautious_change(misfit, holds)

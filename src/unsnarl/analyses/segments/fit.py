@@ -9,11 +9,13 @@ import numpy as np
 
 from unsnarl.analyses.segments import features
 from unsnarl.analyses.segments.documents import Document, split
-from unsnarl.analyses.segments.loop import DEVICE, Count, Schedule, Share, checkpoint_path, optimise
+from unsnarl.analyses.segments.loop import Schedule, checkpoint_path, optimise
 from unsnarl.analyses.segments.network import DILATIONS, PLACED, Network, neighbours
 from unsnarl.analyses.segments.passage import UNITS, reader, windows
 from unsnarl.analyses.segments.tagger import Tagger
 from unsnarl.analyses.segments.words import PADDING, RESERVED, UNKNOWN, Ints, Lexicon, shape
+from unsnarl.analyses.settings import Count, NonNegative, Part, Positive
+from unsnarl.analyses.training.optimiser import DEVICE
 from unsnarl.errors import needs_extra
 from unsnarl.text.encoder import Encoder, static_encoder
 from unsnarl.text.tokens import Text, tokenize
@@ -30,21 +32,21 @@ SHAPES = 600
 class Settings(Schedule, frozen=True):
     epochs: Count = 5
     batch_size: Count = 1024
-    learning_rate: Share = 0.003
-    weight_decay: float = 0.2
-    dropout: Share = 0.1
+    learning_rate: Positive = 0.003
+    weight_decay: NonNegative = 0.2
+    dropout: Part = 0.1
     keep_best: bool = False
-    word_dropout: Share = 0.1
+    word_dropout: Part = 0.1
     #: The share of documents whose vectors are hidden; half of them lose their words too, as in
     #: an unknown language. It makes the tagger lean on cohesion, which holds in any subject.
-    topic_dropout: Share = 0.3
+    topic_dropout: Part = 0.3
     vocabulary_size: Count = 16_000
     #: The commonest words get vectors of their own. The rest have only the encoder's, projected.
     free_words: Count = 2000
     cue_width: Count = 48
     width: Count = 96
     #: From this share of the training on, boundaries count by their importance.
-    weigh_from: Share = 0.6
+    weigh_from: Part = 0.6
     #: Faster on a processor that has bfloat16, and much slower on others.
     half_precision: bool = False
 

@@ -5,13 +5,14 @@ import logging
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from unsnarl.analyses.segments.documents import Document
 from unsnarl.analyses.segments.words import Ints
+from unsnarl.analyses.settings import Count, Natural, NonNegative, Part, Positive
+from unsnarl.analyses.training.optimiser import DEVICE, Optimiser, paced
 from unsnarl.errors import OutputError, needs_extra
 from unsnarl.text.vector_cache import cache_folder
 
@@ -21,10 +22,7 @@ with needs_extra("train", "Training this segments model"):
 
 logger = logging.getLogger(__name__)
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
-Count = Annotated[int, msgspec.Meta(gt=0)]
-Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 #: The mean loss over some examples, by number. It is told how far training has come, from 0 to 1,
 #: or None if they are only measured.
 Loss = Callable[[Ints, float | None], torch.Tensor]
@@ -34,12 +32,12 @@ class Schedule(msgspec.Struct, frozen=True):
     epochs: Count = 10
     #: In sentences.
     batch_size: Count = 1024
-    learning_rate: Share = 0.001
-    weight_decay: Annotated[float, msgspec.Meta(ge=0)] = 0.1
-    dropout: Share = 0.1
+    learning_rate: Positive = 0.001
+    weight_decay: NonNegative = 0.1
+    dropout: Part = 0.1
     #: End with the weights of the epoch whose held-out loss was least, and not of the last.
     keep_best: bool = True
-    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    seed: Natural = 0
 
 
 def checkpoint_path(documents: Sequence[Document], *identity: object) -> Path:
@@ -62,7 +60,9 @@ def optimise(
 
     `sizes` counts each example's sentences. The last `held_out` examples are only measured.
     """
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True)
+    optimiser = Optimiser(
+        weights.values(), schedule.learning_rate, schedule.weight_decay, clip=True
+    )
     best = {name: weight.detach().clone() for name, weight in weights.items()}
     curves = _resume(checkpoint, weights, best, optimiser) if checkpoint.exists() else []
     fitted, watched = np.split(np.arange(len(sizes)), [len(sizes) - held_out])
@@ -70,19 +70,11 @@ def optimise(
     for epoch in range(len(curves), schedule.epochs):
         torch.manual_seed(schedule.seed * 10_000 + epoch)
         shuffled = np.random.default_rng([schedule.seed, epoch]).permutation(fitted)
-        batches, total = (
-            _batches(shuffled, sizes, schedule.batch_size),
-            torch.zeros((), device=DEVICE),
+        batches = _batches(shuffled, sizes, schedule.batch_size)
+        total = sum(
+            optimiser.step(loss(batch, progress), progress)
+            for progress, batch in paced(batches, epoch, schedule.epochs)
         )
-        for step, batch in enumerate(batches):
-            progress = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
-            rate = min(progress / 0.05, (1 - progress) / 0.95)
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * rate
-            optimiser.zero_grad()
-            (value := loss(batch, progress)).backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-            optimiser.step()
-            total += value.detach()
         with torch.no_grad():
             losses = [loss(batch, None) for batch in _batches(watched, sizes, schedule.batch_size)]
         curves.append((float(total) / len(batches), float(torch.stack(losses).mean())))
@@ -107,7 +99,7 @@ def _save(
     path: Path,
     weights: Mapping[str, torch.Tensor],
     best: Mapping[str, torch.Tensor],
-    optimiser: torch.optim.Optimizer,
+    optimiser: Optimiser,
     curves: list[tuple[float, float]],
 ) -> None:
     tensors = {"curves": torch.tensor(curves, dtype=torch.float64)}
@@ -129,7 +121,7 @@ def _resume(
     path: Path,
     weights: Mapping[str, torch.Tensor],
     best: dict[str, torch.Tensor],
-    optimiser: torch.optim.Optimizer,
+    optimiser: Optimiser,
 ) -> list[tuple[float, float]]:
     try:
         tensors = safetensors.torch.load_file(path, device=DEVICE)

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
+from unsnarl.analyses.probabilities import sigmoid
 from unsnarl.analyses.segments import features
 from unsnarl.analyses.segments.cohesion import REACH
 from unsnarl.analyses.segments.network import DILATIONS, Network, neighbours
@@ -56,8 +57,3 @@ class Tagger:
         logits = self.network.logits(self.hidden(passage, unit))[..., UNITS.index(unit)]
         mean: Floats = sigmoid(logits).mean(0)
         return mean
-
-
-def sigmoid(logits: Floats) -> Floats:
-    chances: Floats = (1 + np.tanh(logits / 2)) / 2
-    return chances

@@ -6,20 +6,19 @@ word for yes or no is just what the network has never seen.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated
 
 import msgspec
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
+from unsnarl.analyses.probabilities import softmax
+from unsnarl.analyses.settings import Positive, Share
 from unsnarl.analyses.stance.balance import pair_weights
-from unsnarl.analyses.stance.pairs import LABELS, Pair, Probabilities, one_hot, softmax
+from unsnarl.analyses.stance.pairs import LABELS, Pair, Probabilities, one_hot
 from unsnarl.analyses.stance.student import Student, cue_strengths
 from unsnarl.analyses.stance.voice import exchange
-
-Positive = Annotated[float, msgspec.Meta(gt=0)]
+from unsnarl.analyses.training.descent import cautious_change
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -28,7 +27,7 @@ class Settings(msgspec.Struct, frozen=True):
     #: The same for the weights of words.
     word_caution: Positive = 0.5
     #: How far rare labels are raised: see `balance.pair_weights`.
-    balance: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+    balance: Share = 0.5
 
 
 def adapt(student: Student, pairs: Sequence[Pair], settings: Settings) -> Student:
@@ -61,14 +60,11 @@ def refit(
 ) -> np.ndarray:
     """Logistic regression that is pulled towards `start`, where the usual one is pulled to zero."""
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        change = flat.reshape(start.shape)
+    def misfit(change: np.ndarray) -> tuple[float, np.ndarray]:
         scores = softmax(inputs @ (start + change) + offset)
-        misfit = -(targets * np.log(scores + 1e-12)).sum()
-        gradient = inputs.T @ (targets.sum(1, keepdims=True) * scores - targets) + caution * change
-        return misfit + (caution * change**2).sum() / 2, gradient.ravel()
+        gradient = inputs.T @ (targets.sum(1, keepdims=True) * scores - targets)
+        return -(targets * np.log(scores + 1e-12)).sum(), gradient
 
-    options = {"maxiter": steps, "maxcor": 5}
-    best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
-    refitted: np.ndarray = start + best.x.reshape(start.shape)
+    change = cautious_change(misfit, np.broadcast_to(caution, start.shape), steps, memory=5)
+    refitted: np.ndarray = start + change
     return refitted

@@ -4,16 +4,17 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated
 
 import msgspec
 
+from unsnarl.analyses.settings import Count, Natural, Part, Positive, Share
 from unsnarl.analyses.stance import inputs
 from unsnarl.analyses.stance.batches import batches
 from unsnarl.analyses.stance.network import Network
 from unsnarl.analyses.stance.pairs import LABELS, Probabilities
 from unsnarl.analyses.stance.student import Student
 from unsnarl.analyses.stance.voice import Exchange
+from unsnarl.analyses.training.optimiser import DEVICE, Optimiser, paced
 from unsnarl.errors import needs_extra
 from unsnarl.text.encoder import Encoder, Floats
 from unsnarl.text.tokens import Text
@@ -22,24 +23,22 @@ with needs_extra("train", "Training stance from scratch"):
     import torch
 
 _log = logging.getLogger(__name__)
-Positive = Annotated[int, msgspec.Meta(gt=0)]
-Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    epochs: Positive = 4
-    learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
-    batch_tokens: Positive = 1600
-    words: Positive = 30_000
-    dimensions: Positive = 64
-    filters: Positive = 80
-    hidden: Positive = 64
-    dropout: Share = 0.2
+    epochs: Count = 4
+    learning_rate: Positive = 2e-3
+    batch_tokens: Count = 1600
+    words: Count = 30_000
+    dimensions: Count = 64
+    filters: Count = 80
+    hidden: Count = 64
+    dropout: Part = 0.2
     #: The share of words hidden in training, so that no single one is leant on.
-    word_dropout: Share = 0.06
+    word_dropout: Part = 0.06
     #: How far rare labels are raised: see `balance.pair_weights`.
-    balance: float = 0.5
-    seed: int = 0
+    balance: Share = 0.5
+    seed: Natural = 0
 
 
 def fit(
@@ -54,7 +53,7 @@ def fit(
     order = rng.sample(range(len(exchanges)), len(exchanges))
     vocabulary = _vocabulary(exchanges, settings.words)
     data = inputs.Inputs([exchanges[row] for row in order], vocabulary)
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+    with torch.device(DEVICE):
         wanted = torch.tensor(targets[order]).float()
         epoch = [
             (wanted[rows], inputs.Batch(*map(torch.tensor, data[rows])))
@@ -64,24 +63,16 @@ def fit(
         weights = _initial_weights(settings)
         every_word = torch.arange(len(vocabulary))
     network = Network(weights, torch, words, torch.nn.Dropout(settings.dropout))
-    parameters = [*weights.values(), *words.parameters()]
-    optimizer = torch.optim.AdamW(parameters, settings.learning_rate, fused=True)
-    steps = settings.epochs * len(epoch)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.03 * steps), 1 - step / steps)
-    )
-    for number in range(1, settings.epochs + 1):
+    optimiser = Optimiser([*weights.values(), *words.parameters()], settings.learning_rate)
+    for number in range(settings.epochs):
         total = wanted.new_zeros(())
-        for target, batch in rng.sample(epoch, len(epoch)):
+        shuffled = rng.sample(epoch, len(epoch))
+        for progress, (target, batch) in paced(shuffled, number, settings.epochs):
             logits = network.logits(network.hidden(batch))
             # A sum, not a mean: a batch of short replies holds more of them.
             loss = -(target * logits.log_softmax(1)).sum()
-            (loss * len(epoch) / len(order)).backward()
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
-            total += loss.detach()
-        _log.info("Epoch %d of %d: loss %.3f", number, settings.epochs, total / len(order))
+            total += optimiser.step(loss * len(epoch) / len(order), progress)
+        _log.info("Epoch %d of %d: loss %.3f", number + 1, settings.epochs, total / len(epoch))
     weights["words"] = words.eval()(every_word)
     return Student(vocabulary, {name: each.numpy(force=True) for name, each in weights.items()})
 

@@ -4,38 +4,38 @@ import logging
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
+from unsnarl.analyses.settings import Count, Natural, Positive, Share
 from unsnarl.analyses.stance.balance import pair_weights
 from unsnarl.analyses.stance.batches import batches
 from unsnarl.analyses.stance.pairs import LABELS, Pair
 from unsnarl.analyses.stance.teacher import Teacher
 from unsnarl.analyses.stance.voice import exchange
+from unsnarl.analyses.training.optimiser import Optimiser, paced
 from unsnarl.errors import needs_extra
 
 with needs_extra("train", "Training a transformer for stance"):
     import torch
 
 _log = logging.getLogger(__name__)
-Positive = Annotated[int, msgspec.Meta(gt=0)]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    epochs: Positive = 1
-    learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 6e-5
-    batch_tokens: Positive = 1400
-    reply_tokens: Positive = 52
-    parent_tokens: Positive = 22
+    epochs: Count = 1
+    learning_rate: Positive = 6e-5
+    batch_tokens: Count = 1400
+    reply_tokens: Count = 52
+    parent_tokens: Count = 22
     #: The lowest layers know grammar, not stance. Leaving this share alone saves much time.
-    frozen_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.34
+    frozen_share: Share = 0.34
     #: Slow on a CPU, and worth it only over several epochs.
     dropout: bool = False
-    balance: float = 0.5
+    balance: Share = 0.5
     #: Several times faster on a GPU or a recent CPU, and far slower on an old one.
     bfloat16: bool = False
-    seed: int = 0
+    seed: Natural = 0
 
 
 def fit(folder: Path, pairs: Sequence[Pair], settings: Settings) -> Teacher:
@@ -51,23 +51,15 @@ def fit(folder: Path, pairs: Sequence[Pair], settings: Settings) -> Teacher:
 
     teacher.network.train(settings.dropout)
     tuned = _unfrozen(teacher.network, settings.frozen_share)
-    optimizer = torch.optim.AdamW(tuned, settings.learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.05 * len(steps)), 1 - step / len(steps))
-    )
+    optimiser = Optimiser(tuned, settings.learning_rate, clip=True)
     recent = []
-    for step, rows in enumerate(steps, 1):
+    for step, (progress, rows) in enumerate(paced(steps), 1):
         with torch.autocast(teacher.device, torch.bfloat16, enabled=settings.bfloat16):
             logits = teacher.logits([encoded[row] for row in rows])
         losses = torch.nn.functional.cross_entropy(logits, targets[rows], reduction="none")
         # A sum, not a mean: a batch of short replies holds more of them.
         loss = (losses * weights[rows]).sum() * len(epoch) / len(pairs)
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(tuned, 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-        recent.append(loss.item())
+        recent.append(optimiser.step(loss, progress).item())
         if step % 50 == 0 or step == len(steps):
             _log.info("Step %d of %d: loss %.3f", step, len(steps), sum(recent) / len(recent))
             recent.clear()

@@ -25,9 +25,3 @@ class Pair(NamedTuple):
 
 def one_hot(pairs: Sequence[Pair]) -> Probabilities:
     return np.array([[pair.label == label for label in LABELS] for pair in pairs], np.float64)
-
-
-def softmax(logits: NDArray[np.floating]) -> Probabilities:
-    odds = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float64)
-    probabilities: Probabilities = odds / odds.sum(1, keepdims=True)
-    return probabilities

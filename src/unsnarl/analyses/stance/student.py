@@ -7,10 +7,11 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.stance.batches import batches
 from unsnarl.analyses.stance.inputs import FEATURES, REPLY_WORDS, Inputs
 from unsnarl.analyses.stance.network import Network
-from unsnarl.analyses.stance.pairs import Probabilities, softmax
+from unsnarl.analyses.stance.pairs import Probabilities
 from unsnarl.analyses.stance.voice import Exchange
 from unsnarl.analyses.stance.wording import Wording
 from unsnarl.models import Model
@@ -67,7 +68,7 @@ class Student:
             strengths = cue_strengths(each)
             if heard := [word for word in strengths if word in self.cues]:
                 logits[row] += np.dot([strengths[w] for w in heard], [self.cues[w] for w in heard])
-        return softmax(logits)
+        return softmax(logits.astype(np.float64))
 
     def read(self, exchanges: Sequence[Exchange]) -> tuple[Floats, np.ndarray | float]:
         """The network's last hidden layer, and what the wording adds to its logits."""

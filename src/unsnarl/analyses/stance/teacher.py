@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.stance.batches import batches, padded
-from unsnarl.analyses.stance.pairs import LABELS, Probabilities, softmax
+from unsnarl.analyses.stance.pairs import LABELS, Probabilities
 from unsnarl.analyses.stance.voice import Exchange, own_words
 from unsnarl.errors import ModelError, needs_extra
 from unsnarl.models import Model
@@ -19,6 +21,11 @@ FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 #: Token ids and segment ids.
 Encoded = tuple[list[int], list[int]]
+
+
+class _Limits(msgspec.Struct):
+    reply_tokens: int
+    parent_tokens: int
 
 
 class Teacher:
@@ -52,8 +59,8 @@ class Teacher:
     def load(cls, model: Model) -> "Teacher":
         for file in FILES:
             model.read(file)  # Refuses a damaged file.
-        config = model.manifest.config
-        return cls(model.folder, config["reply_tokens"], config["parent_tokens"])
+        limits = model.settings(_Limits)
+        return cls(model.folder, limits.reply_tokens, limits.parent_tokens)
 
     def files(self) -> dict[str, bytes]:
         with tempfile.TemporaryDirectory() as folder:
@@ -98,7 +105,7 @@ class Teacher:
         with torch.inference_mode():
             for rows in batches([len(ids) for ids, _ in encoded], tokens):
                 logits[rows] = self.logits([encoded[row] for row in rows]).cpu().numpy()
-        return softmax(logits)
+        return softmax(logits.astype(np.float64))
 
 
 def _trim_distances(network: Any, length: int) -> None:

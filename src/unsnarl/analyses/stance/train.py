@@ -1,6 +1,6 @@
 """Trains the student, on top of a model or from scratch, or with `--encoder` a transformer."""
 
-from msgspec.structs import asdict
+from msgspec import Struct
 
 from unsnarl.analyses.stance import adapt
 from unsnarl.analyses.stance.balance import pair_weights
@@ -12,9 +12,7 @@ from unsnarl.analyses.stance.voice import exchange
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import UsageError
 from unsnarl.models import Manifest
-from unsnarl.text.encoder import STATIC, Encoder
-
-DESCRIPTION = "Reads a reply's words in order, and whether its parent asks, with a small network."
+from unsnarl.text.encoder import STATIC
 
 
 def train(job: Job[Pair]) -> Trained:
@@ -23,10 +21,7 @@ def train(job: Job[Pair]) -> Trained:
     if job.base:
         adapting = job.settings(adapt.Settings)
         student = adapt.adapt(Student.load(job.base), job.data, adapting)
-        description = f"{DESCRIPTION} Adapted from the model {job.base.folder.name}."
-        manifest = student_manifest(
-            description, asdict(adapting), job.encoder, job.base.manifest.data
-        )
+        manifest = student_manifest(job, adapting)
     else:
         from unsnarl.analyses.stance import fit_student
 
@@ -34,22 +29,18 @@ def train(job: Job[Pair]) -> Trained:
         exchanges = [exchange(pair.parent, pair.reply) for pair in job.data]
         targets = one_hot(job.data) * pair_weights(job.data, fitting.balance)[:, None]
         student = fit_student.fit(exchanges, targets, job.encoder, fitting)
-        manifest = student_manifest(DESCRIPTION, asdict(fitting), job.encoder, {})
+        manifest = student_manifest(job, fitting)
     return Trained(manifest, student.files())
 
 
-def student_manifest(
-    description: str, config: dict[str, object], encoder: Encoder, data: dict[str, str]
-) -> Manifest:
-    return Manifest(
-        task="stance",
-        method="default",
-        description=description,
+def student_manifest(job: Job[Pair], settings: Struct) -> Manifest:
+    return job.manifest(
+        "stance",
+        "default",
+        "Reads a reply's words in order, and whether its parent asks, with a small network.",
+        settings,
         features=list(FEATURES),
         thresholds={"unsure": THRESHOLD},
-        config=config,
-        encoder=encoder.id,
-        data=data,
     )
 
 
@@ -65,12 +56,13 @@ def train_teacher(job: Job[Pair]) -> Trained:
         )
     settings = job.settings(fit_teacher.Settings)
     teacher = fit_teacher.fit(job.encoder.folder, job.data, settings)
-    manifest = Manifest(
-        task="stance",
-        method="transformer",
-        description="A transformer, fine-tuned to read a reply together with its parent.",
+    manifest = job.manifest(
+        "stance",
+        "transformer",
+        "A transformer, fine-tuned to read a reply together with its parent.",
+        settings,
         thresholds={"unsure": THRESHOLD},
-        config=asdict(settings),
+        encoder=None,
         data={job.encoder.id.name.rpartition("/")[2]: "the transformer that it started from"},
     )
     return Trained(manifest, teacher.files())

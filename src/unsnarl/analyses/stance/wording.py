@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.stance.inputs import FACTS, Inputs
-from unsnarl.analyses.stance.pairs import LABELS, softmax
+from unsnarl.analyses.stance.pairs import LABELS
 from unsnarl.text.encoder import Floats
 
 #: The first columns are hashed word pairs, then come the facts and a constant, then the parent's

@@ -7,18 +7,19 @@ model to what it already believed about them.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize
 
 from unsnarl.analyses.contract import prepare
+from unsnarl.analyses.probabilities import softmax
+from unsnarl.analyses.settings import Count, Positive
 from unsnarl.analyses.threads.examples import with_targets
 from unsnarl.analyses.threads.labels import Log
 from unsnarl.analyses.threads.memory import Bools
-from unsnarl.analyses.threads.network import softmax
 from unsnarl.analyses.threads.scorer import FirstPass, Parameters, Pass
+from unsnarl.analyses.training.descent import cautious_change
 from unsnarl.errors import InputError
 from unsnarl.models import Model
 from unsnarl.text.encoder import Encoder, Floats
@@ -26,9 +27,9 @@ from unsnarl.text.encoder import Encoder, Floats
 
 class Settings(msgspec.Struct, frozen=True):
     #: How strongly the weights are pulled back to the base model's.
-    caution: Annotated[float, msgspec.Meta(gt=0)] = 100.0
+    caution: Positive = 100.0
     #: About this many messages are learned from, spread evenly over the data.
-    messages: Annotated[int, msgspec.Meta(gt=0)] = 30_000
+    messages: Count = 30_000
 
 
 class _Rows(NamedTuple):
@@ -77,17 +78,13 @@ def _fit(rows: _Rows, caution: float) -> Floats:
     believed = softmax(rows.logits, rows.allowed)
     inputs = rows.inputs.reshape(-1, rows.inputs.shape[-1])
 
-    def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
+    def misfit(change: np.ndarray) -> tuple[float, np.ndarray]:
         moved = (inputs @ change.astype(np.float32)).reshape(rows.logits.shape)
         predicted = softmax(rows.logits + moved, rows.allowed) + 1e-20
         on_right = (predicted * rows.right).sum(1, keepdims=True) + ~labelled
         wanted = np.where(labelled, predicted * rows.right / on_right, believed)
         entropy = -np.log(on_right).sum(dtype=float)
         entropy -= (~labelled * believed * np.log(predicted)).sum(dtype=float)
-        gradient = (predicted - wanted).ravel() @ inputs
-        return entropy + caution * change @ change / 2, gradient + caution * change
+        return entropy, (predicted - wanted).ravel() @ inputs
 
-    start = np.zeros(inputs.shape[1])
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80})
-    change: Floats = found.x.astype(np.float32)
-    return change
+    return cautious_change(misfit, np.full(inputs.shape[1], caution), steps=80).astype(np.float32)

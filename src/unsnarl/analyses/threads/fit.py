@@ -4,12 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from unsnarl.analyses.contract import Item, prepare
+from unsnarl.analyses.settings import Count, Natural, NonNegative, Positive, Several, Share
 from unsnarl.analyses.threads.context import FIRST_AHEAD
 from unsnarl.analyses.threads.examples import Examples, collect
 from unsnarl.analyses.threads.features import SEEN, Observer
@@ -19,6 +19,7 @@ from unsnarl.analyses.threads.names import NAME
 from unsnarl.analyses.threads.network import Network, word_shares
 from unsnarl.analyses.threads.notes import PLACES
 from unsnarl.analyses.threads.scorer import FirstPass, Parameters
+from unsnarl.analyses.training.optimiser import DEVICE, Optimiser
 from unsnarl.errors import needs_extra
 from unsnarl.text.encoder import Encoder, Floats
 
@@ -29,18 +30,14 @@ logger = logging.getLogger(__name__)
 
 RUN = 4
 
-Count = Annotated[int, msgspec.Meta(gt=0)]
-Width = Annotated[int, msgspec.Meta(ge=2)]
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
 
 class Settings(msgspec.Struct, frozen=True):
     epochs: Count = 4
     #: Further epochs, without the logs whose labels are guesses.
-    final_epochs: Annotated[int, msgspec.Meta(ge=0)] = 2
+    final_epochs: Natural = 2
     batch_size: Count = 256
-    learning_rate: Share = 0.004
-    weight_decay: Annotated[float, msgspec.Meta(ge=0)] = 0.5
+    learning_rate: Positive = 0.004
+    weight_decay: NonNegative = 0.5
     dropout: Share = 0.2
     #: The share of messages whose words are hidden, as they are in an unknown language.
     word_dropout: Share = 0.4
@@ -49,10 +46,10 @@ class Settings(msgspec.Struct, frozen=True):
     #: The weight of finding the right conversation, beside that of finding the right parent.
     conversation_weight: float = 1.0
     vocabulary_size: Count = 1000
-    summary_width: Width = 32
-    first_width: Width = 64
-    second_width: Width = 128
-    seed: int = 0
+    summary_width: Several = 32
+    first_width: Several = 64
+    second_width: Several = 128
+    seed: Natural = 0
 
 
 def fit(logs: Sequence[Log], encoder: Encoder, settings: Settings) -> tuple[Parameters, list[str]]:
@@ -92,27 +89,24 @@ def fit_network(
     examples: Examples, vocabulary: int, width: int, settings: Settings, ahead: int = 0
 ) -> dict[str, Floats]:
     """Fit one pass. Its last `ahead` features are those that live use goes without."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
     arrays = [*examples, word_shares(examples.words.astype(np.int64))]
     profiles, words, candidates, pairs, allowed, parents, conversation, styles, guessed, shares = (
-        torch.from_numpy(array).to(device) for array in arrays
+        torch.from_numpy(array).to(DEVICE) for array in arrays
     )
     weights = _initial_weights(examples, vocabulary, width, settings.summary_width)
-    weights = {name: weight.to(device).requires_grad_() for name, weight in weights.items()}
+    weights = {name: weight.to(DEVICE).requires_grad_() for name, weight in weights.items()}
     network = Network(weights, partial(torch.nn.functional.dropout, p=settings.dropout))
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=settings.weight_decay, fused=True)
-    everything, sure = torch.arange(len(pairs), device=device), torch.nonzero(~guessed)[:, 0]
+    optimiser = Optimiser(weights.values(), settings.learning_rate, settings.weight_decay)
+    everything, sure = torch.arange(len(pairs), device=DEVICE), torch.nonzero(~guessed)[:, 0]
     epochs = [everything] * settings.epochs + [sure] * settings.final_epochs
     plan = [_batches(rows.roll(n), settings.batch_size) for n, rows in enumerate(epochs)]
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, settings.learning_rate, sum(map(len, plan)) + 20, pct_start=0.1
-    )
 
     def keep(count: int, dropped: float) -> torch.Tensor:
-        return torch.rand(count, 1, device=device) >= dropped
+        return torch.rand(count, 1, device=DEVICE) >= dropped
 
+    done, steps = 0, sum(map(len, plan))
     for epoch, batches in enumerate(plan, start=1):
-        total = torch.zeros((), device=device)
+        total = torch.zeros((), device=DEVICE)
         for batch in batches:
             messages, inverse = torch.unique(candidates[batch], return_inverse=True)
             profile, known = profiles[messages], keep(len(messages), settings.word_dropout)
@@ -128,10 +122,8 @@ def fit_network(
                 -logs.masked_fill(~right[batch], -1e4).logsumexp(1).mean()
                 for right in (parents, conversation)
             )
-            optimiser.zero_grad()
-            (link + settings.conversation_weight * thread).backward()
-            optimiser.step()
-            schedule.step()
+            done += 1
+            optimiser.step(link + settings.conversation_weight * thread, (done - 0.5) / steps)
             total += link.detach()
         logger.info("Epoch %d of %d: loss %.3f", epoch, len(plan), total / len(batches))
     del weights["styles"]

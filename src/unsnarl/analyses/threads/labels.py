@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from unsnarl.analyses.calibration import calibration_error
+from unsnarl.analyses.probabilities import calibration_error
 from unsnarl.analyses.threads import metrics
 from unsnarl.types import Link, Message
 

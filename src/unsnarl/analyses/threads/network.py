@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from unsnarl.analyses.threads.memory import Bools
 from unsnarl.analyses.threads.notes import PLACES
 from unsnarl.analyses.threads.rooms import Ints
 from unsnarl.text.encoder import Floats
@@ -52,10 +51,3 @@ def word_shares(words: Ints) -> Floats:
     shares = (words > 0).astype(np.float32)
     shares[:, PLACES:] /= np.sqrt(1 + shares[:, PLACES:].sum(1, keepdims=True))
     return shares
-
-
-def softmax(logits: Floats, allowed: Bools) -> Floats:
-    logits = np.where(allowed, logits, -np.inf)
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    probabilities: Floats = odds / odds.sum(1, keepdims=True)
-    return probabilities

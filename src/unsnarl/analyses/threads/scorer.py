@@ -9,10 +9,11 @@ import numpy as np
 import safetensors.numpy
 
 from unsnarl.analyses.contract import Item
+from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.threads import context
 from unsnarl.analyses.threads.features import Named, Observer, stack
 from unsnarl.analyses.threads.memory import BLOCK, PATIENCE, ROWS, Block
-from unsnarl.analyses.threads.network import Network, softmax, word_shares
+from unsnarl.analyses.threads.network import Network, word_shares
 from unsnarl.models import Model
 from unsnarl.text.encoder import Floats
 

@@ -1,7 +1,7 @@
 """Trains the pair classifier of `elsner` and `elsner-bert`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -9,12 +9,12 @@ import safetensors.numpy
 from sklearn.linear_model import LogisticRegression
 
 from unsnarl.analyses.contract import prepare
+from unsnarl.analyses.settings import Positive
 from unsnarl.analyses.threads.elsner import BERT_FEATURES, FEATURES, NEAR_MESSAGES, Pairs, as_bert
 from unsnarl.analyses.threads.labels import Log
 from unsnarl.analyses.threads.memory import Bools
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import InputError
-from unsnarl.models import Manifest
 from unsnarl.text.encoder import Floats, static_encoder
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Settings(msgspec.Struct, frozen=True):
-    inverse_regularisation: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    inverse_regularisation: Positive = 1.0
     #: Weigh "same" and "different" pairs equally, for channels so busy that "same" is rare.
     balanced: bool = False
 
@@ -75,12 +75,12 @@ def _train(job: Job[Log], bert: "TransformerEncoder | None") -> Trained:
         fit_intercept=False,
         max_iter=500,
     ).fit(features / scale, same)
-    manifest = Manifest(
-        task="threads",
-        method="elsner-bert" if bert else "elsner",
-        description="A linear pair classifier and greedy partition, after Elsner and Charniak.",
+    manifest = job.manifest(
+        "threads",
+        "elsner-bert" if bert else "elsner",
+        "A linear pair classifier and greedy partition, after Elsner and Charniak.",
+        settings,
         features=FEATURES + BERT_FEATURES if bert else FEATURES,
-        config=msgspec.structs.asdict(settings),
         encoder=(bert or static_encoder()).id,
     )
     weights = (classifier.coef_[0] / scale).astype(np.float32)

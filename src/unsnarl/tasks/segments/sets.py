@@ -1,6 +1,5 @@
 """Finds and reads sets of labelled sentences: the public ones, and those of `collect articles`."""
 
-import re
 from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
@@ -9,6 +8,7 @@ from unsnarl.analyses.segments.documents import Document
 from unsnarl.analyses.segments.passage import UNITS, Sentence, Unit
 from unsnarl.errors import InputError
 from unsnarl.formats.sentences import json_lines, read_sentences
+from unsnarl.tasks.splits import set_name
 
 _WIKIPEDIA = "Wikipedia's editors; CC BY-SA"
 _QMSUM = "topics marked by the annotators of Zhong et al. (QMSum); MIT"
@@ -35,21 +35,6 @@ PUBLIC: dict[str, tuple[Unit, str]] = {
     "en_choi": ("topic", "Choi, from the Brown corpus; no licence stated"),
     "en_manifesto": ("topic", "the Manifesto Project's coders; no licence stated"),
 }
-
-_SPLIT = re.compile(r"(train|dev|test)\.jsonl(\.xz|\.gz|\.zst)?")
-
-
-def find_sets(path: Path) -> dict[str, dict[str, Path]]:
-    """Set to split to file, for a set's folder or a folder of sets."""
-    sets: dict[str, dict[str, Path]] = {}
-    for file in sorted([*path.glob("*"), *path.glob("*/*")]):
-        if named := _SPLIT.fullmatch(file.name):
-            sets.setdefault(set_name(file), {})[named[1]] = file
-    return sets
-
-
-def set_name(file: Path) -> str:
-    return file.resolve().parent.name if _SPLIT.fullmatch(file.name) else file.name
 
 
 def read_set(file: Path, unit: Unit | None = None, encoding: str | None = None) -> list[Document]:

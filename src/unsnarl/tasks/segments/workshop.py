@@ -12,7 +12,8 @@ from unsnarl.formats import read
 from unsnarl.formats.sentences import holds_sentences
 from unsnarl.tasks import Lesson, Run, Source
 from unsnarl.tasks.segments.exports import labelled_documents
-from unsnarl.tasks.segments.sets import PUBLIC, find_sets, read_set, set_name
+from unsnarl.tasks.segments.sets import PUBLIC, read_set
+from unsnarl.tasks.splits import Splits, set_name
 from unsnarl.types import Message, Topic
 
 _HELD_OUT = "held-out documents"
@@ -20,13 +21,12 @@ _OWN = "your own"
 
 
 def lesson(source: Source) -> Lesson:
-    if not (sets := find_sets(source.path)):
+    if not (splits := Splits(source.path)):
         kept, held_out = _split(_own(source))
         return Lesson(kept, {_HELD_OUT: held_out}, {set_name(source.path): _OWN}, adapts=True)
     split = source.split or "train"
     chosen = _read(source, split)
-    has_dev = split != "dev" and any("dev" in files for files in sets.values())
-    dev = _read(source, "dev") if has_dev else {}
+    dev = _read(source, "dev") if splits.can_hold_out_dev(split) else {}
     names = [documents[0].source for documents in chosen.values()]
     return Lesson(
         train=[d for documents in chosen.values() for d in documents]
@@ -38,9 +38,8 @@ def lesson(source: Source) -> Lesson:
 
 
 def test_sets(source: Source) -> dict[str, Sequence[Document]]:
-    if sets := find_sets(source.path):
-        has_dev = any("dev" in files for files in sets.values())
-        return _read(source, source.split or ("dev" if has_dev else "test"))
+    if splits := Splits(source.path):
+        return _read(source, source.split or splits.measured)
     if source.split is None:
         return {set_name(source.path): _own(source)}
     kept, held_out = _split(_own(source))
@@ -65,14 +64,9 @@ def _unit(source: Source) -> Unit | None:
 
 
 def _read(source: Source, split: str) -> dict[str, Sequence[Document]]:
-    sets = find_sets(source.path)
-    if not any(split in files for files in sets.values()):
-        splits = ", ".join(sorted({name for files in sets.values() for name in files}))
-        raise InputError(f"{source.path} has no {split} split. Choose one with --split: {splits}.")
     return {
-        f"{name} {split}": read_set(files[split], _unit(source), source.options.encoding)
-        for name, files in sets.items()
-        if split in files
+        f"{name} {split}": read_set(file, _unit(source), source.options.encoding)
+        for name, file in Splits(source.path).files(split).items()
     }
 
 

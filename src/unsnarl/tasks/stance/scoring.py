@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sklearn.metrics import accuracy_score, f1_score
 
-from unsnarl.analyses.calibration import calibration_error
+from unsnarl.analyses.probabilities import calibration_error
 from unsnarl.analyses.stance.pairs import LABELS, Pair
 from unsnarl.types import Stance
 

@@ -12,7 +12,6 @@ from unsnarl.formats.pairs import NotPairsError, read_pairs
 from unsnarl.tasks import Source
 from unsnarl.types import Message
 
-SPLITS = ("train", "dev", "test")
 CREDITS = {
     "debagreement": "labelled by the annotators of Pougué-Biyong et al. 2021; copy by Lorge et al.",
     "iac": "rated for Walker et al. 2012; three classes by Ghosh, Shrivastava and Muresan 2021",
@@ -23,15 +22,6 @@ CREDITS = {
     "cmv-weak": "weak labels after Romero and Garay, on threads from Pradhan and Hidey et al. 2017",
 }
 _SYNONYMS = {"disagree": "attack", "agree": "support"}
-
-
-def split_files(path: Path) -> dict[str, dict[str, Path]]:
-    """Set to split to file, for sets laid out as `NAME/train.jsonl.gz` at or under a path."""
-    found: dict[str, dict[str, Path]] = {}
-    for file in sorted(path.rglob("*")) if path.is_dir() else ():
-        if (split := file.name.partition(".")[0]) in SPLITS and file.is_file():
-            found.setdefault(file.resolve().parent.name, {})[split] = file
-    return found
 
 
 def labelled_pairs(path: Path, source: Source, name: str = "") -> list[Pair]:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from unsnarl.analyses.stance.pairs import Pair
 from unsnarl.errors import InputError
 from unsnarl.tasks import Lesson, Run, Source
+from unsnarl.tasks.splits import Splits
 from unsnarl.tasks.stance import scoring
-from unsnarl.tasks.stance.sets import CREDITS, labelled_pairs, split_files
+from unsnarl.tasks.stance.sets import CREDITS, labelled_pairs
 from unsnarl.types import Message, Stance
 
 HELD_OUT_SHARE = 0.2
@@ -16,25 +17,23 @@ _HELD_OUT = "held-out conversations"
 
 
 def lesson(source: Source) -> Lesson:
-    if not split_files(source.path):
+    if not (splits := Splits(source.path)):
         kept, held_out = _split(labelled_pairs(source.path, source))
         return Lesson(kept, {_HELD_OUT: held_out}, {source.path.name: "your own"}, adapts=True)
     split = source.split or "train"
     chosen = _sets(source, split)
     names = [title.removesuffix(f" {split}") for title in chosen]
-    has_dev = split != "dev" and any("dev" in files for files in split_files(source.path).values())
     return Lesson(
         train=[pair for pairs in chosen.values() for pair in pairs],
-        held_out=_sets(source, "dev") if has_dev else {},
+        held_out=_sets(source, "dev") if splits.can_hold_out_dev(split) else {},
         credits={f"{name} {split}": CREDITS.get(name, "your own") for name in names},
         adapts=not CREDITS.keys() & names,
     )
 
 
 def test_sets(source: Source) -> dict[str, Sequence[Pair]]:
-    if sets := split_files(source.path):
-        has_dev = any("dev" in files for files in sets.values())
-        return _sets(source, source.split or ("dev" if has_dev else "test"))
+    if splits := Splits(source.path):
+        return _sets(source, source.split or splits.measured)
     pairs = labelled_pairs(source.path, source)
     if source.split is None:
         return {source.path.name: pairs}
@@ -54,14 +53,9 @@ def as_messages(pairs: Sequence[Pair]) -> Iterator[Message]:
 
 
 def _sets(source: Source, split: str) -> dict[str, Sequence[Pair]]:
-    sets = split_files(source.path)
-    if not any(split in files for files in sets.values()):
-        splits = ", ".join(sorted({name for files in sets.values() for name in files}))
-        raise InputError(f"{source.path} has no {split} split. Choose one with --split: {splits}.")
     return {
-        f"{name} {split}": labelled_pairs(files[split], source, name)
-        for name, files in sets.items()
-        if split in files
+        f"{name} {split}": labelled_pairs(file, source, name)
+        for name, file in Splits(source.path).files(split).items()
     }
 
 

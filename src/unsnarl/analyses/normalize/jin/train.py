@@ -1,7 +1,6 @@
 """Trains a forest for each mode. Counts are out of fold, so that it also meets unseen tokens."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 import msgspec
 import safetensors.numpy
@@ -18,11 +17,10 @@ from unsnarl.analyses.normalize.speller import MEMORY
 from unsnarl.analyses.normalize.spelling import lowered
 from unsnarl.analyses.normalize.tables import Arrays, pack
 from unsnarl.analyses.normalize.train import reach_for
+from unsnarl.analyses.settings import Natural, Several
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import InputError, UsageError
 from unsnarl.models import Manifest
-
-_Count = Annotated[int, msgspec.Meta(ge=2)]
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -30,10 +28,10 @@ class Settings(msgspec.Struct, frozen=True):
     constrained: bool = False
     #: Files of outside pairs, for the unconstrained one.
     dictionary: tuple[str, ...] = ()
-    folds: _Count = 10
-    trees: _Count = 50
-    leaves: _Count = 300
-    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    folds: Several = 10
+    trees: Several = 50
+    leaves: Several = 300
+    seed: Natural = 0
 
 
 def train(job: Job[Collection]) -> Trained:

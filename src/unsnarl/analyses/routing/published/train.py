@@ -14,7 +14,8 @@ from unsnarl.analyses.contract import Item, prepare
 from unsnarl.analyses.routing.metrics import Workspace
 from unsnarl.analyses.routing.published import comparisons, wmd
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
-from unsnarl.analyses.routing.settings import Count, Settings
+from unsnarl.analyses.routing.settings import Settings
+from unsnarl.analyses.settings import Count
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import InputError, UsageError
 from unsnarl.models import Manifest
@@ -75,7 +76,7 @@ def train_wmd(job: Job[Workspace]) -> Trained:
         "wmd",
         "Channel signatures and Word Mover's Distance, after Andrej Ficnar.",
         n_words=size,
-        text_weights=[sharpness],
+        text_weights=(sharpness,),
         margin=sharpness * float(np.log1p(threshold)),
         skip_generic=False,
         skip_catch_all=False,
@@ -106,7 +107,7 @@ def _train_comparison(kind: type[comparisons.Refitted], job: Job[Workspace]) -> 
     history, channels, tried, truth = _examples(job)
     sharpness = _sharpness(kind.fit(history, channels)(tried), truth)
     name = kind.__name__.lower()
-    return Trained(_manifest(job, name, kind.__doc__ or name, text_weights=[sharpness]), {})
+    return Trained(_manifest(job, name, kind.__doc__ or name, text_weights=(sharpness,)), {})
 
 
 train_density = partial(_train_comparison, comparisons.Density)
@@ -143,10 +144,4 @@ def _sharpness(logits: Doubles, truth: Indexes) -> float:
 
 
 def _manifest(job: Job[Workspace], method: str, description: str, **settings: Any) -> Manifest:
-    return Manifest(
-        task="routing",
-        method=method,
-        description=description,
-        config=msgspec.structs.asdict(_PLAIN) | settings,
-        encoder=job.encoder.id,
-    )
+    return job.manifest("routing", method, description, msgspec.structs.replace(_PLAIN, **settings))

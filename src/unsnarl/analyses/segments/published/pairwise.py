@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from unsnarl.analyses.probabilities import sigmoid
 from unsnarl.analyses.segments.passage import Passage, Unit
-from unsnarl.analyses.segments.tagger import sigmoid
 from unsnarl.models import Model
 from unsnarl.text.encoder import Floats, unit_rows
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 import safetensors.numpy
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from unsnarl.analyses.segments import tune
 from unsnarl.analyses.segments.decode import Rule
@@ -17,8 +17,8 @@ from unsnarl.analyses.segments.passage import UNITS, Scorer
 from unsnarl.analyses.segments.published.graphseg import GraphSeg
 from unsnarl.analyses.segments.published.pairwise import Pairwise, pair_features
 from unsnarl.analyses.segments.published.vectors import sentence_vectors
+from unsnarl.analyses.settings import Count, Positive
 from unsnarl.analyses.training import Job, Trained
-from unsnarl.models import Manifest
 
 DESCRIPTIONS = {
     "tesey": "A small transformer tags frozen sentence vectors, after TESEY.",
@@ -27,14 +27,12 @@ DESCRIPTIONS = {
     "graphseg": "Merges runs of related sentences, after Glavaš et al. (2016).",
 }
 
-Count = Annotated[int, msgspec.Meta(gt=0)]
-
 
 class PairwiseSettings(msgspec.Struct, frozen=True):
     #: Sentences in the passage on each side of a gap.
     span: Count = 1
     #: The inverse of the penalty on weights.
-    c: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    c: Positive = 1.0
 
 
 class GraphSegSettings(msgspec.Struct, frozen=True):
@@ -87,12 +85,6 @@ def finished(
 ) -> Trained:
     """As published, these methods decode with a plain threshold."""
     plain = {unit: [Rule()] for unit in UNITS}
-    manifest = Manifest(
-        task="segments",
-        method=method,
-        description=DESCRIPTIONS[method],
-        thresholds=tune.thresholds(split(job.data)[1], scorer, job.encoder, plain),
-        config=asdict(settings),
-        encoder=job.encoder.id,
-    )
+    rules = tune.thresholds(split(job.data)[1], scorer, job.encoder, plain)
+    manifest = job.manifest("segments", method, DESCRIPTIONS[method], settings, thresholds=rules)
     return Trained(manifest, dict(files))

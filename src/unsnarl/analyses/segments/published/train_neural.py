@@ -7,11 +7,12 @@ import numpy as np
 
 from unsnarl.analyses.segments.curves import curve_files
 from unsnarl.analyses.segments.documents import Document, split
-from unsnarl.analyses.segments.loop import Count, Schedule, Share, checkpoint_path, optimise
+from unsnarl.analyses.segments.loop import Schedule, checkpoint_path, optimise
 from unsnarl.analyses.segments.published.neural import DEVICE, BiLstm, NeuralScorer, Tesey, as_input
 from unsnarl.analyses.segments.published.train import finished
 from unsnarl.analyses.segments.published.vectors import sentence_vectors
 from unsnarl.analyses.segments.words import Ints
+from unsnarl.analyses.settings import Count, Part, Positive
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import ModelError, UsageError, needs_extra
 
@@ -28,7 +29,7 @@ class Settings(Schedule, frozen=True):
 
 
 class TeseySettings(Settings, frozen=True):
-    learning_rate: Share = 0.0003
+    learning_rate: Positive = 0.0003
     layers: Count = 3
     heads: Count = 12
     width: Count = 312
@@ -39,7 +40,7 @@ class TeseySettings(Settings, frozen=True):
 
 
 class BiLstmSettings(Settings, frozen=True):
-    dropout: Share = 0.3
+    dropout: Part = 0.3
     layers: Count = 2
     width: Count = 256
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from unsnarl.analyses.stance.pairs import LABELS, Probabilities
@@ -26,6 +27,10 @@ _TRUSTED = (
 )
 
 
+class _Cleaning(msgspec.Struct):
+    remove_giveaways: bool
+
+
 @dataclass(frozen=True)
 class Classifier:
     estimator: Any
@@ -42,7 +47,9 @@ class Classifier:
                 "method. Train it again with `unsnarl train`."
             )
         estimator = skops.io.loads(content, trusted=_TRUSTED)
-        return cls(estimator, manifest.features, encoder, manifest.config["remove_giveaways"])
+        return cls(
+            estimator, manifest.features, encoder, model.settings(_Cleaning).remove_giveaways
+        )
 
     def files(self) -> dict[str, bytes]:
         return {_FILE: skops.io.dumps(self.estimator)}

@@ -12,13 +12,13 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
+from unsnarl.analyses.settings import Natural
 from unsnarl.analyses.stance.judge import THRESHOLD
 from unsnarl.analyses.stance.pairs import LABELS, Pair
 from unsnarl.analyses.stance.published import features, study
 from unsnarl.analyses.stance.published.classifier import Classifier
 from unsnarl.analyses.training import Job, Trained
 from unsnarl.errors import InputError, UsageError, needs_extra
-from unsnarl.models import Manifest
 
 with needs_extra("train", "--method features"):
     from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ class Settings(msgspec.Struct, frozen=True):
     study_pairs: Annotated[int, msgspec.Meta(ge=200)] = 900
     #: Leave out the words that the weak labels were made from.
     remove_giveaways: bool = False
-    seed: int = 0
+    seed: Natural = 0
 
 
 def train(job: Job[Pair]) -> Trained:
@@ -62,14 +62,14 @@ def train(job: Job[Pair]) -> Trained:
 
     description = f"The {name} classifier on {kept} features of the set '{feature_set}'."
     _log.info("%s See comparison.csv and folds.svg in the model's folder.", description)
-    manifest = Manifest(
-        task="stance",
-        method="features",
-        description=description,
+    manifest = job.manifest(
+        "stance",
+        "features",
+        description,
+        settings,
         features=names,
         thresholds={"unsure": THRESHOLD},
         config=asdict(settings) | {"tuned": tuned},
-        encoder=job.encoder.id,
     )
     table = "".join(",".join(map(str, row)) + "\n" for row in [study.Trial._fields, *trials])
     files = Classifier(model, names, job.encoder, settings.remove_giveaways).files()

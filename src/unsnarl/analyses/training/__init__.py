@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from msgspec.structs import asdict
 
 from unsnarl.errors import UsageError
 from unsnarl.models import Manifest, Model
@@ -12,6 +13,7 @@ from unsnarl.text.encoder import Encoder
 
 _Data = TypeVar("_Data")
 _Settings = TypeVar("_Settings", bound=msgspec.Struct)
+_HANDED_DOWN = ("features", "thresholds", "data")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Job(Generic[_Data]):
         except msgspec.ValidationError as error:
             known = ", ".join(kind.__struct_fields__)
             raise UsageError(f"Bad config: {error}. This training takes: {known}.") from error
+
+    def manifest(
+        self, task: str, method: str, description: str, settings: msgspec.Struct, **fields: Any
+    ) -> Manifest:
+        """Records the settings, the encoder and what a base model hands down. `fields` overrule."""
+        usual: dict[str, Any] = {"config": asdict(settings), "encoder": self.encoder.id}
+        if self.base:
+            description += f" Adapted from the model {self.base.folder.name}."
+            usual |= {name: getattr(self.base.manifest, name) for name in _HANDED_DOWN}
+        return Manifest(task=task, method=method, description=description, **usual | fields)
 
 
 class Trained(NamedTuple):

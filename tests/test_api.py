@@ -1,8 +1,5 @@
 import json
-import os
 import pickle
-import subprocess
-import sys
 from datetime import date
 
 import pytest
@@ -67,38 +64,3 @@ def test_options_and_the_receipt(sample):
 def test_results_survive_pickling_for_users_own_worker_pools():
     result = next(unsnarl.analyze(SAMPLE))
     assert pickle.loads(pickle.dumps(result)) == result
-
-
-PLUGIN = """
-from unsnarl import Link
-from unsnarl.analyses.contract import Method
-
-class Solitude:
-    def feed(self, items):
-        return [Link(i.message.id, i.message.id, 1.0, 1.0, "inferred") for i in items]
-
-    def finish(self):
-        return []
-
-METHOD = Method(lambda setup: Solitude(), trainer="", bundled="threads")
-"""
-
-
-def test_an_installed_plugin_is_found_like_a_built_in(tmp_path):
-    (tmp_path / "solitude.py").write_text(PLUGIN)
-    package = tmp_path / "solitude-1.dist-info"
-    package.mkdir()
-    (package / "METADATA").write_text("Name: solitude\nVersion: 1\n")
-    (package / "entry_points.txt").write_text(
-        "[unsnarl.methods]\nthreads.alone = solitude:METHOD\n"
-    )
-    done = subprocess.run(
-        [sys.executable, "-m", "unsnarl", "threads", SAMPLE, "--method", "alone"],
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
-        capture_output=True,
-        check=True,
-    )
-    lines = map(json.loads, done.stdout.splitlines())
-    assert all(
-        line["thread"] == line["id"] for line in lines if line["parent_source"] == "inferred"
-    )

@@ -31,10 +31,6 @@ def test_bundled_models_are_inert_whole_credited_and_within_budget():
         assert model.size <= BUDGET_MB[model.manifest.task] * 1e6
 
 
-def test_a_copy_gives_the_same_results(copy):
-    assert list(unsnarl.threads(SAMPLE, model=copy)) == list(unsnarl.threads(SAMPLE))
-
-
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unsnarl
-from unsnarl import Message, Plan, normalize
+from unsnarl import Message, normalize
+from unsnarl.testing import Subject, batch_size_changes_nothing
 
 
 @pytest.mark.parametrize(
@@ -144,13 +145,8 @@ def test_huge_and_odd_texts_pass_through(text):
     assert normalize(text).edits == []
 
 
-@pytest.mark.parametrize("live", [False, True])
-def test_the_size_of_batches_changes_nothing(sample, live):
+def test_batch_size_does_not_show_past_the_look_ahead(sample):
     noisy = [Message(id=f"n{n}", text=f"c u l8r, its the {n} servr") for n in range(800)]
-    plan = Plan(["normalize"], live=live)
-    first, *others = (list(plan.pipeline().run(sample + noisy, size)) for size in (512, 7, 1))
-    assert any(result.edits for result in first)
-    for other in others:
-        assert [r.normalized for r in other] == [r.normalized for r in first]
-        scores = [[e["score"] for r in run for e in r.edits] for run in (first, other)]
-        assert scores[0] == pytest.approx(scores[1], abs=1e-6)
+    subject = Subject("normalize", sample + noisy)
+    assert any(result.edits for result in subject.results)
+    batch_size_changes_nothing(subject)

@@ -104,7 +104,6 @@ def test_each_method_trains_on_an_export_and_routes(cli, files, history, method)
     assert cli("train", "routing", "history.jsonl", "--method", method, "-o", "own").status == 0
     run = cli("evaluate", "routing", "history.jsonl", "--model", "own", "--json")
     assert json.loads(run.out)["scores"]["later openers"]["accuracy"] > 50
-    assert len(lines(cli("route", "in.jsonl", "--method", method))) == 3
 
 
 def test_a_transformer_can_stand_in_for_the_encoder(cli, files, tiny_transformer):

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import unsnarl
@@ -130,12 +128,10 @@ def test_a_router_rebuilt_from_its_messages_is_the_same(history, post):
     assert_same(running.route(message), rebuilt.route(message))
 
 
-@settings(max_examples=4)
-@given(size=st.integers(1, 200), kept=st.integers(1, 326))
-def test_neither_batch_size_nor_later_messages_change_a_result(sample, size, kept):
+def test_later_messages_change_no_result(sample):
     plan = Plan(["routing"], budget=0.2)
-    whole = list(plan.pipeline().run(sample))
-    for first, second in zip(whole, plan.pipeline().run(sample[:kept], size), strict=False):
+    whole, start = (plan.pipeline().run(chat) for chat in (sample, sample[:203]))
+    for first, second in zip(whole, start, strict=False):
         assert_same(first, second)
 
 

@@ -55,13 +55,11 @@ def test_channels_are_read_apart_and_system_rows_stand_alone(dialogue):
     assert set(found[2::3]) == {"join"}
 
 
-@pytest.mark.parametrize("live", [False, True])
-def test_batch_size_changes_nothing(sample, hurried, live):
-    plan, sample = Plan(["segments"], alone=True, live=live), sample[: 100 if live else None]
+def test_batch_size_does_not_show_when_patience_runs_out(sample, hurried):
+    plan = Plan(["segments"], alone=True)
     whole = [result.get(Topic) for result in plan.pipeline().run(sample)]
     assert len({topic.segment for topic in whole}) > 5
-    for size in (1, 37):
-        assert [result.get(Topic) for result in plan.pipeline().run(sample, size)] == whole
+    assert [result.get(Topic) for result in plan.pipeline().run(sample, 37)] == whole
 
 
 def test_delay_is_bounded_and_live_has_none(sample, hurried):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unsnarl
-from unsnarl import Message, Plan, Stance
+from unsnarl import Message, Stance
 
 CLAIM = "we should pin the compiler version in the build"
 
@@ -75,13 +75,6 @@ def test_any_pair_is_scored_as_if_alone(pairs):
     for (parent, reply), row in zip(pairs, together, strict=True):
         assert Stance(row["stance"], row["stance_scores"]) == unsnarl.stance(reply, parent)
         assert not reply.strip() or sum(row["stance_scores"].values()) == pytest.approx(1)
-
-
-def test_batch_size_changes_nothing(sample):
-    plan = Plan(["stance"])
-    whole, single = ([r.get(Stance) for r in plan.pipeline().run(sample, n)] for n in (512, 1))
-    assert whole == single
-    assert {"attack", "support", "neutral"} <= {each.stance for each in whole}
 
 
 def test_a_reply_is_judged_against_its_parent_however_far_back(monkeypatch):

@@ -1,4 +1,4 @@
-"""The streaming contract, for every bundled method."""
+"""What threads promises beyond the conformance suite."""
 
 from datetime import UTC, datetime
 
@@ -35,14 +35,6 @@ def repeated(sample, times, **fields):
 
 
 @each_mode
-def test_batch_size_changes_nothing(sample, options):
-    plan = Plan(["threads"], **options)
-    whole = links(plan.pipeline().run(sample, len(sample)))
-    for size in (1, 7, 100):
-        assert_same(links(plan.pipeline().run(sample, size)), whole)
-
-
-@each_mode
 def test_other_channels_and_system_rows_change_nothing(sample, options):
     channel = sample[0].channel
     alone = [message for message in sample if message.channel == channel]
@@ -50,13 +42,6 @@ def test_other_channels_and_system_rows_change_nothing(sample, options):
     crowded = [row for pair in zip(sample, joins, strict=False) for row in pair]
     kept = [r for r in unsnarl.threads(crowded, **options) if r.channel == channel and not r.system]
     assert_same(links(kept), links(unsnarl.threads(alone, **options)))
-
-
-def test_live_answers_each_message_at_once(sample):
-    pipeline = Plan(live=True).pipeline()
-    for message in sample[:40]:
-        assert [result.id for result in pipeline.feed([message])] == [message.id]
-    assert pipeline.finish() == []
 
 
 def test_a_long_stream_is_answered_with_bounded_delay_and_as_if_it_were_new(sample):
@@ -75,11 +60,6 @@ def test_a_flood_of_system_rows_does_not_hold_results_back():
     pipeline = Plan(["threads"]).pipeline()
     joins = [Message(id=f"j{n}", text="joined", system=True) for n in range(3 * PATIENCE)]
     assert len(pipeline.feed([Message(id="0", text="hi"), *joins])) > PATIENCE
-
-
-@each_mode
-def test_no_messages(options):
-    assert list(unsnarl.threads([], **options)) == []
 
 
 ids = st.none() | st.sampled_from("0123456789x")

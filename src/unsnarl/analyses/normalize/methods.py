@@ -31,14 +31,20 @@ def _start(setup: Setup) -> Normalizer:
     )
 
 
-def _start_jin(setup: Setup) -> Normalizer:
-    """Here a dictionary's pairs are only candidates, as in the paper."""
+@lru_cache(maxsize=1)
+def _jin_speller(model: Model, pairs: tuple[tuple[str, ...], ...], constrained: bool) -> Speller:
+    """Each of `pairs` is a word and then its forms."""
     from unsnarl.analyses.normalize.jin.method import load
 
+    return load(model, {word: forms for word, *forms in pairs}, constrained=constrained)
+
+
+def _start_jin(setup: Setup) -> Normalizer:
+    """Here a dictionary's pairs are only candidates, as in the paper."""
     words = user_words(setup.options)
     kept = {word: word for word, forms in words.items() if forms[0] == word}
-    pairs = {word: forms for word, forms in words.items() if word not in kept}
-    speller = load(setup.model, pairs, constrained=bool(setup.options.get("constrained")))
+    pairs = tuple((word, *forms) for word, forms in words.items() if word not in kept)
+    speller = _jin_speller(setup.model, pairs, bool(setup.options.get("constrained")))
     return Normalizer(speller, kept, lang=setup.options.get("lang"), live=setup.live)
 
 

@@ -1,13 +1,17 @@
 import json
+import re
 import shutil
 
 import pytest
 
 import unsnarl
+from training import cards
+from training.credits import CREDITS
 from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import ModelError, OutputError
 from unsnarl.models import BUNDLED
 
+STALE = "run `python -m training.cards`"
 BUDGET_MB = {"encoder": 20, "language": 1, "tagger": 1.5}
 BUDGET_MB |= {"normalize": 4, "routing": 1, "segments": 8, "stance": 6, "threads": 5}
 
@@ -29,6 +33,21 @@ def test_bundled_models_are_inert_whole_credited_and_within_budget():
         assert model.manifest.data
         assert model.manifest.scores
         assert model.size <= BUDGET_MB[model.manifest.task] * 1e6
+
+
+@pytest.mark.parametrize("model", unsnarl.bundled_models(), ids=lambda model: model.name)
+def test_each_card_is_complete_and_current(model):
+    manifest = model.manifest
+    assert manifest == cards.finished(model), STALE
+    assert (model.folder / "README.md").read_text("utf-8") == manifest.card(), STALE
+    assert manifest.weaknesses
+    for name, credit in manifest.data.items():
+        assert credit == CREDITS.get(name, credit) or "model-labelled" in credit
+        assert re.search("MIT|Apache|CC BY|PDDL|no licence stated|terms apply", credit), name
+
+
+def test_the_page_of_cards_is_current():
+    assert cards.PAGE.read_text("utf-8") == cards.page(), STALE
 
 
 @pytest.mark.parametrize(

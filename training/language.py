@@ -13,6 +13,7 @@ import safetensors.numpy
 import wordfreq
 
 from training import DATA
+from training.credits import credited
 from unsnarl.models import BUNDLED, Manifest, save_model
 from unsnarl.text.language import language_of
 from unsnarl.text.tokens import tokenize
@@ -71,10 +72,7 @@ def main() -> None:
         method="words",
         description="How common each of the commonest words is in each language.",
         features=LANGUAGES,
-        data={
-            "wordfreq": "Robyn Speer, CC BY-SA 4.0",
-            "multilexnorm train": "van der Goot et al. 2021; Buaphet et al. 2026",
-        },
+        data=credited("wordfreq", "multilexnorm train"),
     )
     tenths = (10 * above_floor.clip(min=0)).round().astype(np.uint8)
     files = {

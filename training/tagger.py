@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from training import DATA
+from training.credits import credited
 from unsnarl.models import BUNDLED, Manifest, open_model, save_model
 from unsnarl.text.tagger import TAGS, Tagger, cues
 
@@ -106,10 +107,7 @@ def main() -> None:
         method="window",
         description="Tags English parts of speech by logistic regression over five tokens.",
         features=list(TAGS),
-        data={
-            "twpos oct27 train and dev": "Gimpel et al. 2011, Owoputi et al. 2012, CC BY 3.0",
-            "UD English EWT dev": "Silveira, Dozat, Manning, Schneider et al., CC BY-SA 4.0",
-        },
+        data=credited("twpos oct27 train and dev", "UD English EWT dev"),
     )
     save_model(BUNDLED / "tagger", manifest, files)
     tagger = Tagger(open_model("tagger", "tagger"))

@@ -12,6 +12,7 @@ from typing import Any
 import wordfreq
 
 from training import DATA
+from training.credits import credited
 
 #: Languages with no running text here are taught from their most frequent words.
 WORD_LISTS = {
@@ -21,24 +22,14 @@ WORD_LISTS = {
     **dict.fromkeys(["sv", "cs", "vi", "ko", "hi", "fa", "he", "el", "ro", "fi", "hu"], 1500),
 }
 
-CREDITS = {
-    "ubuntu-irc train": "Kummerfeld et al. 2019, CC BY 4.0",
-    "gitter raw (Appium, Docker, Gitter)": "Shi et al. 2021, MIT",
-    "reddit100 train": "Chris Dary, PDDL 1.0",
-    "TweetEval emoji train": "Barbieri et al. 2018, 2020",
-    "multilexnorm train": "van der Goot et al. 2021; Buaphet et al. 2026",
-    "debagreement train": "Pougué-Biyong et al. 2021",
-    "iac train": "Walker et al. 2012; Ghosh et al. 2021",
-    "goemotions train": "Demszky et al. 2020",
-    "en_wiki_paragraphs and en_wiki_sections train": "Wikipedia editors, CC BY-SA",
-    "dlg_tiage train": "Xie et al., MIT",
-    "dlg_superdialseg train": "Jiang et al., MIT",
-    "dlg_sgd train": "Rastogi et al., CC BY-SA 4.0",
-    "dlg_ami train": "the AMI meeting corpus, from QMSum by Zhong et al.",
-    "ru_wikinews train": "NEREL, Loukachevitch et al.",
-    "ru_blog train": "Ivan Grishaev",
-    "wordfreq": "Robyn Speer, CC BY-SA 4.0",
-}
+CREDITS = credited(
+    *("ubuntu-irc train", "gitter raw (Appium, Docker, Gitter)", "reddit100 train"),
+    *("TweetEval emoji train", "multilexnorm train"),
+    *("debagreement train", "iac train", "goemotions train"),
+    "en_wiki_paragraphs and en_wiki_sections train",
+    *("dlg_tiage train", "dlg_superdialseg train", "dlg_sgd train", "dlg_ami train"),
+    *("ru_wikinews train", "ru_blog train", "wordfreq"),
+)
 
 _CHAT_LINE = re.compile(r"^\[[^\]]+\] <[^>]+> (?:\S+[:,] )?(.+)$", re.MULTILINE)
 

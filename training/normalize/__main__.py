@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 import unsnarl
 from training import DATA
+from training.credits import credited
 from training.normalize import corpus, lexicons
 from training.normalize.practice import practice
 from unsnarl.analyses.normalize import fit, lexicon, metrics
@@ -48,7 +49,6 @@ ENGLISH = fit.Settings(folds=10, members=3, epochs=5)
 FOREIGN = fit.Settings()
 #: Chosen by cross-validation on the training tweets.
 ENGLISH_THRESHOLD = 0.45
-_WORDFREQ = {"wordfreq": corpus.CREDITS["wordfreq"]}
 
 CORPORA = {each.title: each for each in find_corpora(DATA / "normalize")}
 
@@ -62,9 +62,7 @@ def prepared() -> tuple[lexicon.Lexicon, lexicon.Lexicon, set[str], corpus.Corpu
 def english() -> None:
     """`en` holds the lexicon, and the other English models borrow it."""
     words, without_terms, terms, spare = prepared()
-    extra_credits = corpus.CREDITS | {
-        "UD English EWT dev": "Silveira, Dozat, Manning, Schneider et al., CC BY-SA 4.0"
-    }
+    extra_credits = corpus.CREDITS | credited("UD English EWT dev")
 
     def trained(sets: Sequence[Corpus], reach: Reach, share: float) -> Trained:
         posts = [post for each in sets for post in each.read()]
@@ -88,7 +86,7 @@ def english() -> None:
 def published() -> None:
     sets = [CORPORA["wnut2015 train"]]
     model = jin.train(Job([Collection("en", sets[0].read())], static_encoder(), {}))
-    credits = {"emnlp_dict": corpus.CREDITS["emnlp_dict"]}
+    credits = credited("emnlp_dict")
     bundle("en-jin", model.manifest.description, model, sets, credits)
     measure("en-jin", CORPORA["wnut2015 test"])
 
@@ -102,7 +100,9 @@ def foreign(code: str) -> None:
     model = from_scratch(labelled.read(), words, reach, FOREIGN)
     if not reach.borrows:
         model.files[lexicon.FILE] = words.to_bytes()
-    credits = _WORDFREQ | {lexicons.TOKENIZER: "its tokeniser; Conneau et al., Reimers, Apache-2.0"}
+    credits = credited("wordfreq") | {
+        lexicons.TOKENIZER: "its tokeniser; Conneau et al., Reimers, Apache-2.0"
+    }
     bundle(code, f"{name}.", model, [labelled], credits)
     if dev := CORPORA.get(f"multilexnorm {code} dev"):
         measure(code, dev)

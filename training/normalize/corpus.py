@@ -4,30 +4,17 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from training.encoder.corpus import CREDITS as ALL_CREDITS
+from training.credits import credited
 from training.encoder.corpus import chat_lines, field_values, lines, units
 from unsnarl.analyses.normalize.spans import split
 
-CREDITS = {
-    name: ALL_CREDITS[name]
-    for name in (
-        "ubuntu-irc train",
-        "gitter raw (Appium, Docker, Gitter)",
-        "reddit100 train",
-        "debagreement train",
-        "iac train",
-        "goemotions train",
-        "en_wiki_paragraphs and en_wiki_sections train",
-        "dlg_tiage train",
-        "wordfreq",
-    )
-} | {
-    "TweetEval emoji train and validation, sentiment validation": "Barbieri et al. 2018, 2020; "
-    "Rosenthal et al. 2017",
-    "SCOWL": "Kevin Atkinson",
-    "emnlp_dict": "Han, Cook and Baldwin 2012, CC BY 3.0",
-    "shorthand.txt": "written for this project, model-labelled",
-}
+CREDITS = credited(
+    *("ubuntu-irc train", "gitter raw (Appium, Docker, Gitter)", "reddit100 train"),
+    *("debagreement train", "iac train", "goemotions train"),
+    *("en_wiki_paragraphs and en_wiki_sections train", "dlg_tiage train", "wordfreq"),
+    "TweetEval emoji train and validation, sentiment validation",
+    *("SCOWL", "emnlp_dict", "shorthand.txt"),
+)
 #: One text in this many is kept out of the counts, to make examples from.
 SPARE_EVERY = 8
 

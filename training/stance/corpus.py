@@ -17,7 +17,7 @@ FORUMS = ("debagreement", "iac", "goemotions")
 CREDITS = {f"{name} train, and dev for calibration": sets.CREDITS[name] for name in FORUMS} | {
     "ubuntu-irc train": "links by Kummerfeld et al. 2019, CC BY 4.0; stance model-labelled",
     "gitter raw (Appium, Docker, Gitter)": "Shi et al. 2021, MIT; stance model-labelled",
-    "phrasebook": "stock replies written for this project",
+    "phrasebook": "stock replies written for this project; MIT",
 }
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")

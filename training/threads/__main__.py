@@ -108,7 +108,9 @@ def bundle(folder: Path, dev: dict[str, list[Log]]) -> None:
     credits = {
         "ubuntu train": CREDITS["ubuntu"],
         "gitter train (Appium, Gitter, angular, docker)": CREDITS["gitter"],
-        "ubuntu train's context lines, and gitter raw": "as above, with model-labelled links",
+        "ubuntu train's context lines, and gitter raw": (
+            "as above, with model-labelled links; CC BY 4.0 and MIT"
+        ),
     }
     save(best, data=credits, scores=scores[best])
 

@@ -29,8 +29,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     #: The settings it was trained with.
     config: dict[str, Any] = {}
     encoder: EncoderId | None = None
-    #: Each data set it saw, with its credit.
+    #: Each data set it saw, with its credit and licence.
     data: dict[str, str] = {}
+    licence: str = ""
+    weaknesses: list[str] = []
     scores: Scores = {}
     #: File name to SHA-256.
     files: dict[str, str] = {}
@@ -39,6 +41,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         """The same facts for people, in Markdown."""
         lines = [f"# {self.task}: {self.method}", "", self.description, "", "## Data", ""]
         lines += [f"- {name}: {credit}" for name, credit in self.data.items()]
+        if self.licence:
+            lines += ["", "## Licence", "", self.licence]
+        if self.weaknesses:
+            lines += ["", "## Weaknesses", "", *(f"- {each}" for each in self.weaknesses)]
         if self.scores:
             lines += ["", "## Scores", ""]
             for name, scores in self.scores.items():

@@ -77,7 +77,8 @@ def _adapted(base: Model, posts: Sequence[Post]) -> Trained:
         files.pop(LEXICON, None)
         config = config | asdict(Reach.borrowed_from(base))
     description = f"The model {base.folder.name}, with your own corrections."
-    return Trained(replace(base.manifest, description=description, config=config), files)
+    manifest = replace(base.manifest, description=description, config=config, licence="")
+    return Trained(manifest, files)
 
 
 def _capital_examples(

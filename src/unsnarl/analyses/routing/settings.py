@@ -9,7 +9,7 @@ from unsnarl.analyses.settings import Count, NonNegative, Positive
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    """The `config` of a routing model. docs/routing.md measures each switch."""
+    """The `config` of a routing model. docs/routing-comparisons.md measures each switch."""
 
     #: A message counts half once its channel has had this many more. None never forgets.
     half_life: Annotated[float, Meta(ge=20)] | None = 2000

@@ -13,7 +13,7 @@ from unsnarl.text.encoder import Encoder
 
 _Data = TypeVar("_Data")
 _Settings = TypeVar("_Settings", bound=msgspec.Struct)
-_HANDED_DOWN = ("features", "thresholds", "data")
+_HANDED_DOWN = ("features", "thresholds", "data", "weaknesses")
 
 
 @dataclass(frozen=True)

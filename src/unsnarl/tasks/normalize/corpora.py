@@ -12,7 +12,7 @@ from unsnarl.analyses.normalize.capitals import written_like
 from unsnarl.analyses.normalize.posts import Post
 from unsnarl.errors import InputError
 
-_WNUT = "labelled for Baldwin et al. (W-NUT 2015)"
+_WNUT = "labelled for Baldwin et al. (W-NUT 2015); no licence stated, and Twitter's terms apply"
 _MULTILEXNORM = {
     "da": "Plank et al.",
     "de": "Sidarenka et al.",

@@ -11,12 +11,12 @@ from unsnarl.formats import read
 from unsnarl.types import Message
 
 SPLITS = ("train", "dev", "test")
-_REDDIT = "Chris Dary, PDDL 1.0"
+_REDDIT = "collected by Chris Dary; PDDL 1.0"
 CREDITS = {
     "reddit5": _REDDIT,
     "reddit100": _REDDIT,
-    "clojurians_slack": "the Clojurians community and ClojureVerse; no licence, so do not share",
-    "rust_zulip": "the Rust community and Mark-Simulacrum; no licence, so do not share",
+    "clojurians_slack": "the Clojurians community and ClojureVerse; no licence stated",
+    "rust_zulip": "the Rust community and Mark-Simulacrum; no licence stated",
 }
 _FRESH_WORDS, _FRESH_PAUSE = 8, timedelta(hours=6)
 

@@ -11,7 +11,7 @@ from unsnarl.formats.sentences import json_lines, read_sentences
 from unsnarl.tasks.splits import set_name
 
 _WIKIPEDIA = "Wikipedia's editors; CC BY-SA"
-_QMSUM = "topics marked by the annotators of Zhong et al. (QMSum); MIT"
+_QMSUM = "topics marked by the annotators of Zhong et al. (QMSum); MIT for the labels"
 
 #: Each public set's unit and credit.
 PUBLIC: dict[str, tuple[Unit, str]] = {

@@ -12,14 +12,19 @@ from unsnarl.formats.pairs import NotPairsError, read_pairs
 from unsnarl.tasks import Source
 from unsnarl.types import Message
 
-CREDITS = {
+_MAKERS = {
     "debagreement": "labelled by the annotators of Pougué-Biyong et al. 2021; copy by Lorge et al.",
     "iac": "rated for Walker et al. 2012; three classes by Ghosh, Shrivastava and Muresan 2021",
-    "goemotions": "rated for Demszky et al. 2020; Apache-2.0",
+    "goemotions": "rated for Demszky et al. 2020",
     "rumoureval": "labelled for SemEval-2017 task 8 by Derczynski et al. and the PHEME project",
     "debatepedia": "Debatepedia's editors; paired by Jo, Bang, Reed and Hovy 2021",
     "mrda": "labelled by the ICSI meeting annotators, Shriberg et al. 2004",
     "cmv-weak": "weak labels after Romero and Garay, on threads from Pradhan and Hidey et al. 2017",
+}
+_LICENCES = {"goemotions": "Apache-2.0", "mrda": "GPL-3.0"}
+CREDITS = {
+    name: f"{makers}; {_LICENCES.get(name, 'no licence stated')}"
+    for name, makers in _MAKERS.items()
 }
 _SYNONYMS = {"disagree": "attack", "agree": "support"}
 

@@ -81,7 +81,7 @@ def test_the_chat_draws_out_every_kind_of_decision(sample):
     results = list(unsnarl.Plan(**options).pipeline().run(awkward_chat()))
     assert any(result.edits for result in results)
     assert any(result.suggest for result in results)
-    assert {"support", "neutral"} <= {result.stance for result in results}
+    assert {"attack", "neutral"} <= {result.stance for result in results}
     assert len({result.segment for result in results if result.channel == "long"}) > 1
 
 

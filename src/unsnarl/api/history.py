@@ -16,8 +16,6 @@ _FILTERS = ("channels", "since", "until")
 
 
 class Sources(NamedTuple):
-    """Each must be used up before the next."""
-
     channels: dict[str, Channel]
     history: Iterator[Message]
     chat: Iterator[Message]

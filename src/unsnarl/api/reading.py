@@ -11,6 +11,7 @@ from unsnarl import formats, registry
 from unsnarl.errors import UsageError
 from unsnarl.formats.base import Witness
 from unsnarl.notebook import previewed
+from unsnarl.scratch import spooled
 from unsnarl.types import Message, Receipt
 
 PathLike = str | os.PathLike[str]
@@ -61,7 +62,7 @@ def read(
 def read_masked(
     parts: Sequence[tuple[Chat, Options, Receipt | None]], key: PathLike | None, receipt: Receipt
 ) -> list[Iterator[Message]]:
-    """Several chats under one set of pseudonyms. Each must be used up before the next."""
+    """Several chats under one set of pseudonyms. They may be used in any order."""
     from unsnarl.pseudonyms import Census, pseudonymize
 
     census, sizes = Census(), [0] * len(parts)
@@ -76,7 +77,18 @@ def read_masked(
     masked = pseudonymize(joined(), Path(key) if key else None, receipt, census)
     # Everything is read before the first message comes out, so the sizes are known by then.
     masked = chain(list(islice(masked, 1)), masked)
-    return [islice(masked, size) for size in sizes]
+    return [*(_set_aside(islice(masked, size)) for size in sizes[:-1]), masked]
+
+
+def _set_aside(messages: Iterable[Message]) -> Iterator[Message]:
+    """Read them to their end now, and give them again from disk."""
+
+    def kept() -> Iterator[Message]:
+        with spooled(messages) as spool:
+            yield from spool
+
+    again = kept()
+    return chain(list(islice(again, 1)), again)
 
 
 def read_options(options: Options) -> formats.ReadOptions:

@@ -30,7 +30,8 @@ class Job(Generic[_Data]):
         try:
             if unknown := set(self.config) - set(kind.__struct_fields__):
                 raise msgspec.ValidationError(f"there is no setting {min(map(str, unknown))!r}")
-            return msgspec.convert(self.config, kind, strict=False)
+            plain = msgspec.to_builtins(dict(self.config), enc_hook=str)  # Paths, for one.
+            return msgspec.convert(plain, kind, strict=False)
         except msgspec.ValidationError as error:
             known = ", ".join(kind.__struct_fields__)
             raise UsageError(f"Bad config: {error}. This training takes: {known}.") from error

@@ -14,7 +14,7 @@ _FIRST_ROWS, _MOST_ROWS = 10, 100
 _CELL_LENGTH, _REPR_LENGTH = 400, 60
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.
 _OPENING = '<table class="tex2jax_ignore mathjax_ignore">'
-_STYLE = 'style="text-align:left;vertical-align:top;white-space:pre-wrap;overflow-wrap:break-word"'
+_STYLE = "text-align:left;vertical-align:top"
 
 
 class Shown:
@@ -111,14 +111,18 @@ def table(results: Sequence[Any], caption: str = "") -> str:
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = "") -> str:
     def line(tag: str, cells: Sequence[Any]) -> str:
-        texts = (escape(_text(cell, _CELL_LENGTH)) for cell in cells)
-        return "<tr>" + "".join(f"<{tag} {_STYLE}>{text}</{tag}>" for text in texts) + "</tr>"
+        return f"<tr>{''.join(_element(tag, cell) for cell in cells)}</tr>"
 
-    title = f"<caption {_STYLE}>{escape(_text(caption, _CELL_LENGTH))}</caption>" if caption else ""
+    title = _element("caption", caption) if caption else ""
     head = f"<thead>{line('th', headings)}</thead>" if headings else ""
     return (
         f"{_OPENING}{title}{head}<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
     )
+
+
+def _element(tag: str, value: Any) -> str:
+    style = f"{_STYLE};white-space:{'nowrap' if isinstance(value, datetime) else 'pre-wrap'}"
+    return f'<{tag} style="{style}">{escape(_text(value, _CELL_LENGTH))}</{tag}>'
 
 
 def _text(value: Any, length: int) -> str:
@@ -128,7 +132,7 @@ def _text(value: Any, length: int) -> str:
         case float():
             text = f"{value:.2f}"
         case datetime():
-            text = f"{value:%Y-%m-%d %H:%M}"
+            text = f"{value:%Y-%m-%d %H:%M %Z}"
         case list() | tuple():
             text = ", ".join(_text(each, length) for each in value)
         case dict():

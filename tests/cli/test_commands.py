@@ -143,13 +143,14 @@ def test_live_also_takes_other_formats_on_standard_input():
     assert answer["parent"] == question["id"]
 
 
-def test_a_terminal_shows_progress(tmp_path):
+@pytest.mark.parametrize("command", [["demo"], ["segment", SAMPLE, "-o", "out.csv"]])
+def test_a_terminal_shows_progress(tmp_path, command):
     pty = pytest.importorskip("pty", reason="needs a Unix terminal")
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     shown = b""
     with subprocess.Popen(
-        [*UNSNARL, "demo"], stderr=terminal, cwd=tmp_path, env=environment
+        [*UNSNARL, *command], stderr=terminal, cwd=tmp_path, env=environment
     ) as run:
         # The terminal must be read meanwhile, or it fills up and blocks the command.
         while (ready := select.select([screen], [], [], 0.1)[0]) or run.poll() is None:

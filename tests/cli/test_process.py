@@ -82,6 +82,12 @@ def test_a_reader_that_has_left_ends_the_run_quietly(cli, tmp_path, command):
     assert process.returncode == 0
 
 
+def test_a_run_needs_no_standard_output(tmp_path):
+    command = f'"{sys.executable}" -m unsnarl convert "{SAMPLE}" -o out.csv >&- 2>&-'
+    subprocess.run(command, shell=True, check=True, cwd=tmp_path)
+    assert "Brambling" in (tmp_path / "out.csv").read_text(encoding="utf-8")
+
+
 def test_a_live_feed_ends_with_its_reader():
     with start("threads", "-", "--live") as process:
         feed(process)

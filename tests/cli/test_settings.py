@@ -64,6 +64,12 @@ def test_a_flag_turns_a_setting_off_and_a_standing_key_waits(cli, settings):
     assert converted(cli, "author", "--pseudonymize=false") == ["Ada"] * 5
 
 
+def test_a_command_that_cannot_mask_says_so(cli, settings):
+    settings.write_text("pseudonymize = true")
+    assert cli("import", "chat.jsonl").status == 0
+    assert "real names" in cli("search", "hi").err
+
+
 def test_a_setting_for_exports_does_not_stop_plain_text(cli, settings, tmp_path):
     settings.write_text('timezone = "UTC"\nday-first = true\nkey = "k"\nkeep = ["tmrw"]\n')
     (tmp_path / "note.txt").write_text("c u tmrw\n")

@@ -1,5 +1,6 @@
 """The command line. Results go to standard output, and everything else to standard error."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Sequence
@@ -14,21 +15,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 1 on an error that the user can fix, and 2 on wrong usage."""
     # Batches make many short-lived objects and few cycles, so frequent collections find nothing.
     gc.set_threshold(50_000)
+    # As it exits, Python would search all that is loaded for cycles, and that is slow.
+    atexit.register(gc.freeze)
     words = process.arguments() if arguments is None else arguments
-    sys.exit(process.run_to_end(lambda: _run(words)))
+    sys.exit(process.run_to_end(lambda: _status_of(words)))
 
 
-def _run(words: Sequence[str]) -> int:
-    if list(words) in ([], ["-h"], ["--help"]):
-        help.print_overview()
-        return 0
-    # Imported here, so that Ctrl-C is quiet from the first moment.
-    from unsnarl.cli.parsing import parse
-
+def _status_of(words: Sequence[str]) -> int:
     try:
-        command, given = parse(words)
-        process.limit_threads(given.arguments.get("workers"))
-        command(*given.args, **given.kwargs)
+        _run(words)
+        sys.stdout.flush()
     except UnsnarlError as error:
         say(f"Error: {error}")
         return 2 if isinstance(error, UsageError) else 1
@@ -40,3 +36,15 @@ def _run(words: Sequence[str]) -> int:
         say(f"Error: {where}{error.strerror or error}. Put that right, and run this again.")
         return 1
     return 0
+
+
+def _run(words: Sequence[str]) -> None:
+    if list(words) in ([], ["-h"], ["--help"]):
+        help.print_overview()
+        return
+    # Imported here, so that Ctrl-C is quiet from the first moment.
+    from unsnarl.cli.parsing import parse
+
+    command, given = parse(words)
+    process.limit_threads(given.arguments.get("workers"))
+    command(*given.args, **given.kwargs)

@@ -1,5 +1,6 @@
 """The command line as a process: its threads, its signals and its pipes."""
 
+import gc
 import glob
 import io
 import os
@@ -7,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 # Read when they load by torch and scikit-learn, Intel's and Apple's BLAS, and tokenizers.
@@ -42,15 +44,10 @@ def limit_threads(cores: int | None) -> None:
 
 def run_to_end(work: Callable[[], int]) -> int:
     """The exit status. Whatever stops the work unwinds its stack, so that it can clean up."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Results are written as UTF-8. Tables and help are in the console's encoding, which may
-        # lack a character.
-        sys.stdout.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         with _signals_as_exceptions():
-            status = work()
-            sys.stdout.flush()
-            return status
+            return work()
     except KeyboardInterrupt as stop:
         status = 128 + int(stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT)
     except (BrokenPipeError, SystemExit) as end:
@@ -60,10 +57,21 @@ def run_to_end(work: Callable[[], int]) -> int:
         ):
             raise
         status = 0
+    # A generator that a traceback kept alive has yet to run its `finally`.
+    gc.collect()
     # Python flushes these as it exits, and would wait for a reader, or complain of having none.
     for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status
+
+
+def _prepare_streams() -> None:
+    # A scheduled task, or pythonw, may have none.
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results are written as UTF-8. Tables and help are in the console's encoding, which may
+        # lack a character.
+        sys.stdout.reconfigure(errors="replace")
 
 
 @contextmanager

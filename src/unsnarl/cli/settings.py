@@ -31,6 +31,8 @@ _NOT_SHARED_WITH: dict[Command, tuple[str, ...]] = {
 }
 # As a setting, each applies only to the runs that have the other.
 _WAITS_FOR = {"key": "pseudonymize", "checkpoints": "scheduler"}
+# These write chat out, so someone who has set `pseudonymize` would expect it to apply.
+_NEVER_MASKED = (("search",), ("collect", "reddit"))
 _PATHS = ("db", "key", "dictionary", "descriptions", "history", "replay", "trees", "checkpoints")
 _NAMES_OR_PATHS = ("model", "encoder", "tokenizer", "config")
 _PREFIX = "UNSNARL_"
@@ -66,6 +68,9 @@ def apply_settings(app: App, command: Command, arguments: ArgumentCollection) ->
         if name in options and not _is_typed(options[name]) and not _is_on(options[needed]):
             options[name].tokens.clear()
     _note_settings(options)
+    is_masking = os.environ.get(variable("pseudonymize")) or tables[()].get("pseudonymize")
+    if is_masking and command in _NEVER_MASKED:
+        note("Note", "This command has no --pseudonymize, so it gives real names")
 
 
 def config_file() -> Path:

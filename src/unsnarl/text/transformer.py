@@ -108,7 +108,10 @@ def _onnx(weights: Path) -> Run:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at import, and is on by default.
     import onnxruntime
 
-    session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+    # Unlike torch, it does not read this limit itself. 0 is all cores.
+    options, limit = onnxruntime.SessionOptions(), os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(limit) if limit.isdecimal() else 0
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
     def run(ids: np.ndarray) -> Floats:
         known = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}

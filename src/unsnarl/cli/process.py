@@ -67,7 +67,9 @@ def run_to_end(work: Callable[[], int]) -> int:
 
 def _prepare_streams() -> None:
     # A scheduled task, or pythonw, may have none.
-    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are written as UTF-8. Tables and help are in the console's encoding, which may
         # lack a character.

@@ -15,11 +15,12 @@ from tokenizers import Tokenizer
 
 from training import DATA
 from training.normalize.corpus import Corpus, Texts
-from unsnarl.analyses.normalize.channel import letters_of
 from unsnarl.analyses.normalize.dictionaries import read_dictionary
+from unsnarl.analyses.normalize.index import Index, search_keys
 from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
+from unsnarl.analyses.normalize.respelling import letters_of
 from unsnarl.analyses.normalize.spelling import EDGE, as_neighbour, is_word, lowered, number
-from unsnarl.analyses.normalize.tables import Index, PairCounts, pair_keys, search_keys
+from unsnarl.analyses.normalize.tables import PairCounts, pair_keys
 
 TOKENIZER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MIN_ZIPF = 1.6

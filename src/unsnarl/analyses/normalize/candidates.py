@@ -2,10 +2,10 @@
 
 from rapidfuzz.distance import OSA
 
+from unsnarl.analyses.normalize.index import FOLDED, search_keys
 from unsnarl.analyses.normalize.lexicon import Lexicon
 from unsnarl.analyses.normalize.memory import LONGEST_ENDING, Memory
 from unsnarl.analyses.normalize.spelling import core, folded, is_word, looks_spoken
-from unsnarl.analyses.normalize.tables import FOLDED, search_keys
 
 #: More ways of finding a form, beside those of an `Index`.
 LEARNED, BORROWED, MINED, SHORTHAND, ENDING, SPLIT, MERGE, RESPELLED = (

@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq
 
 from unsnarl.analyses.normalize.candidates import SPLIT, WAYS, candidates, ending_share
-from unsnarl.analyses.normalize.channel import respellings
 from unsnarl.analyses.normalize.lexicon import FACTS, Lexicon
 from unsnarl.analyses.normalize.memory import Memory, choice, letter_changes
+from unsnarl.analyses.normalize.respelling import respellings
 from unsnarl.analyses.normalize.spelling import TRIPLE, as_neighbour, difference, folded, number
 from unsnarl.analyses.normalize.tables import Reals
 

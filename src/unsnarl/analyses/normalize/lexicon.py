@@ -9,11 +9,11 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from unsnarl.analyses.normalize.channel import Letters
+from unsnarl.analyses.normalize.index import Index
+from unsnarl.analyses.normalize.respelling import Letters
 from unsnarl.analyses.normalize.spelling import as_neighbour, number
 from unsnarl.analyses.normalize.tables import (
     NO_PAIRS,
-    Index,
     PairCounts,
     compressed,
     decompressed,

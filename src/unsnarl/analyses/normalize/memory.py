@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from unsnarl.analyses.normalize.channel import Rules, rules_of
+from unsnarl.analyses.normalize.index import Index
 from unsnarl.analyses.normalize.posts import Post
+from unsnarl.analyses.normalize.respelling import Rules, rules_of
 from unsnarl.analyses.normalize.spelling import (
     EDGE,
     as_neighbour,
@@ -20,15 +21,7 @@ from unsnarl.analyses.normalize.spelling import (
     lowered,
     number,
 )
-from unsnarl.analyses.normalize.tables import (
-    NO_PAIRS,
-    Arrays,
-    Index,
-    PairCounts,
-    pack,
-    pair_keys,
-    unpack,
-)
+from unsnarl.analyses.normalize.tables import NO_PAIRS, Arrays, PairCounts, pack, pair_keys, unpack
 
 #: Suffix rules see this many of a word's last letters, at most.
 LONGEST_ENDING = 5

@@ -131,6 +131,7 @@ def test_every_view_copes_with_next_to_nothing(open_report, count, expected):
 def test_a_report_past_its_limit_says_what_it_left_out(open_report):
     page = open_report(chat(), max_messages=3)
     expect(page.locator(".notice")).to_contain_text("6 messages, with the 3 oldest conversations")
+    expect(page.locator(".notice")).to_contain_text("unsnarl serve")
 
 
 def test_either_spelling_can_be_shown_and_search_finds_both(open_report):

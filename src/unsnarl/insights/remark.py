@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import cached_property
+from math import sqrt
 
 from unsnarl.insights import cues
 from unsnarl.insights.lexicon import stems
@@ -13,6 +14,7 @@ _NAME = re.compile(r"[^\s,:;@!?*()>.]+(?:\.\w+)*")
 _MENTION = re.compile(r"@[_*]*([\w.-]*\w)")
 #: A long message says what it wants at its start or at its end.
 _EDGE = 300
+_LIKENESS = 0.15
 
 
 class Remark:
@@ -118,6 +120,11 @@ class Remark:
         if found is None:
             return False
         return not cues.RESERVATION.search(self.words, max(found.start() - 20, 0), found.end() + 40)
+
+    def touches(self, topic: set[str]) -> bool:
+        """Whether it shares more words with an earlier message than long ones do by chance."""
+        shared = len(self.topic & topic)
+        return shared >= 2 and shared >= _LIKENESS * sqrt(len(self.topic) * len(topic))
 
     def repeats(self, topic: set[str], *, closely: bool = False) -> bool:
         """Whether it is about the same thing as an earlier message."""

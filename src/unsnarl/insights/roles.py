@@ -158,15 +158,16 @@ def answered(scene: Scene) -> Iterator[Case]:
         yield next((case for case in scene.cases if case.id == parent), scene.cases[-1])
         if not scene.is_recorded_reply:
             yield from _closer_in_topic(scene)
-    elif not scene.is_recorded_reply and not scene.remark.greets:
+    elif not scene.is_recorded_reply and not scene.remark.is_to_the_room:
         yield from _strayed_from(scene)
 
 
 def _closer_in_topic(scene: Scene) -> list[Case]:
     """Of two questions in a row, a reply tends to be linked to the later, whichever it answers."""
     topic = scene.remark.topic
-    own = max(1, *(len(topic & case.topic) for case in scene.cases))
-    return [case for case in _waiting_nearby(scene) if len(topic & case.topic) > own][-1:]
+    own = max(len(topic & case.topic) for case in scene.cases)
+    near = (case for case in _waiting_nearby(scene) if scene.remark.touches(case.topic))
+    return [case for case in near if len(topic & case.topic) > own][-1:]
 
 
 def _strayed_from(scene: Scene) -> list[Case]:
@@ -174,7 +175,7 @@ def _strayed_from(scene: Scene) -> list[Case]:
     remark, waiting = scene.remark, _waiting_nearby(scene)
     if not scene.opens:
         return []
-    if on_topic := [case for case in waiting if len(remark.topic & case.topic) > 1]:
+    if on_topic := [case for case in waiting if remark.touches(case.topic)]:
         return on_topic[-1:]
     is_reply = remark.is_addressed or remark.is_about_reader or not remark.words
     is_reply = is_reply or (scene.link.parent_score < _DOUBTFUL and not remark.is_about_writer)

@@ -1,0 +1,1 @@
+"""Speed and scale, through every interface."""

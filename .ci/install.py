@@ -22,7 +22,7 @@ MOST_MEGABYTES, MOST_PACKAGES = 60, 50
 FEATURES = {
     "core": "unsnarl.api unsnarl.cli unsnarl.formats unsnarl.report unsnarl.store",
     "bots": "unsnarl.bot unsnarl.collectors.reddit",
-    "cluster": "unsnarl.runners distributed.client pyarrow.parquet",
+    "cluster": "unsnarl.runners.cluster",
     "parquet": "pyarrow.parquet",
     "server": "unsnarl.server psycopg.connection uvicorn.main websockets.asyncio",
     "train": "unsnarl.analyses unsnarl.collectors.articles unsnarl.tasks unsnarl.text",

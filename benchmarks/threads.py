@@ -5,8 +5,6 @@
 With no name, all four run. Quality and speed are measured through `unsnarl threads` itself.
 """
 
-import json
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -16,14 +14,13 @@ import msgspec
 from msgspec.structs import replace
 
 import unsnarl
-from benchmarks.harness import command, run_parts, table, yardstick
+from benchmarks.harness import command, run_parts, table
 from training import DATA
 from unsnarl.analyses.threads import elsner, labels, metrics, train_elsner
 from unsnarl.analyses.threads.labels import Log
 from unsnarl.models import open_model
 from unsnarl.tasks.threads.corpora import find_corpora
-from unsnarl.text.encoder import load_encoder, static_encoder
-from unsnarl.text.tokens import tokenize
+from unsnarl.text.encoder import load_encoder
 
 REPORTED = ["ubuntu test", "linux test", "ubuntu dev", "other-irc dev", "gitter dev", "linux dev"]
 METRICS = ["link_f1", "inverse_vi", "one_to_one", "exact_f", "loc3", "shen_f", "calibration_error"]
@@ -141,44 +138,5 @@ def workspace(name: str, splits: Sequence[str]) -> list[unsnarl.Message]:
     ]
 
 
-def busy_channel(scratch: Path, count: int, channels: int = 1) -> Path:
-    spoken = (m for log in corpus("ubuntu train") for m in log.messages if not m.system)
-    messages = (
-        replace(message, id=str(n), channel=str(n % channels))
-        for n, message in zip(range(count), spoken, strict=False)
-    )
-    unsnarl.write(messages, scratch / "busy.jsonl")
-    return scratch / "busy.jsonl"
-
-
-def speed(scratch: Path) -> None:
-    source = busy_channel(scratch, 30_000)
-    texts = [json.loads(line)["text"] for line in source.read_bytes().splitlines()]
-    theirs, encoder, start = yardstick(texts), static_encoder(), time.process_time()
-    encoder.encode([tokenize(text) for text in texts])
-    rates = {
-        "Yardstick: 8-bit MiniLM, encoding only": theirs,
-        "Our encoder, with tokenising": len(texts) / (time.process_time() - start),
-    }
-    whole = run_threads(source, "-o", "-", verb="analyze")[1]
-    for count, channels in ((30_000, 1), (180_000, 1), (30_000, 2000)):
-        name = f"`unsnarl threads`, {count:,} messages in {channels:,}"
-        rates[name] = run_threads(busy_channel(scratch, count, channels))[1]
-    rates["`unsnarl analyze`, all five analyses, 30,000 in 1"] = whole
-    table(
-        ["One core", "Messages a second", "Times the yardstick"],
-        ([name, rate, rate / theirs] for name, rate in rates.items()),
-    )
-
-    pipeline, waits = unsnarl.Plan(["threads"], live=True).pipeline(), []
-    for message in corpus("ubuntu dev")[0].messages:
-        start = time.perf_counter()
-        pipeline.feed([message])
-        waits.append(1000 * (time.perf_counter() - start))
-    waits.sort()
-    median, worst = waits[len(waits) // 2], waits[len(waits) * 99 // 100]
-    print(f"\nOne live message: {median:.1f} ms, and {worst:.1f} ms at the 99th percentile.")
-
-
 if __name__ == "__main__":
-    run_parts(quality, published, adaptation, speed)
+    run_parts(quality, published, adaptation)

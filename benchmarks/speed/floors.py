@@ -45,4 +45,10 @@ def _rows(scratch: Path) -> Iterator[list[object]]:
     runs["analyze to HTML"] = partial(clock.unsnarl, "analyze", small, "-o", scratch / "out.html")
     seconds = {name: clock.typical(run) for name, run in runs.items()}
     for name in (pick(seconds, key=seconds.__getitem__) for pick in (max, min)):
-        yield [f"Done with {SMALL} messages: `{name}`", f"{seconds[name]:.2f} s", "", "2 s", "0.7 s"]
+        yield [
+            f"Done with {SMALL} messages: `{name}`",
+            f"{seconds[name]:.2f} s",
+            "",
+            "2 s",
+            "0.7 s",
+        ]

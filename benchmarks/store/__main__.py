@@ -9,10 +9,7 @@ messages, so do not name one of your own.
 import argparse
 import http.client
 import json
-import os
 import random
-import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,29 +22,12 @@ import numpy as np
 import unsnarl
 from benchmarks.harness import table
 from benchmarks.store import filling
+from benchmarks.store.serving import Client, serving
 from training import DATA
 from unsnarl.server.explorer.views import VIEWS
 from unsnarl.types import Message
 
 Request = Callable[[random.Random], str]
-
-
-class Client:
-    def __init__(self, port: int, token: str) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-
-    def ask(self, path: str, method: str = "GET", body: object = None) -> bytes:
-        self._connection.request(method, path, body and json.dumps(body), self._headers)
-        response = self._connection.getresponse()
-        answer = response.read()
-        if response.status >= 400:
-            raise RuntimeError(f"{method} {path}: {response.status} {answer[:200]!r}")
-        return answer
-
-    def server_cpu(self) -> float:
-        metrics = self.ask("/metrics").decode()
-        return float(re.search(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)[1])
 
 
 def requests(chat: list[Message], size: int) -> dict[str, Request]:
@@ -135,18 +115,11 @@ def measure(db: str, options: argparse.Namespace) -> None:
             filling.timed_import(store, chat[:5000], size // filling.DISTINCT)
         if file := store.database.file:
             print(f"{size:,} messages in {file.stat().st_size / 1e6:,.0f} MB")
-    command = [sys.executable, "-m", "unsnarl", "serve", "--port", "0", "--db", db]
-    environment = os.environ | {"UNSNARL_TOKEN": ""}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            links = (re.search(r":(\d+)/\?token=(\S+)", line) for line in server.stderr)
-            port, token = next(filter(None, links)).groups()
-            client, kinds = Client(int(port), token), requests(chat, size)
-            print(f"The server starts in {client.server_cpu():.1f} s of CPU")
-            one_client(client, kinds, options.requests)
-            many_clients(lambda: Client(int(port), token), kinds, size, options.clients)
-        finally:
-            server.terminate()
+    with serving(db) as connect:
+        client, kinds = connect(), requests(chat, size)
+        print(f"The server starts in {client.server_cpu():.1f} s of CPU")
+        one_client(client, kinds, options.requests)
+        many_clients(connect, kinds, size, options.clients)
 
 
 def main() -> None:

@@ -1,13 +1,14 @@
 """Every figure in docs/threads.md.
 
-    python -m benchmarks.threads [quality] [published] [adaptation] [speed]
+    python -m benchmarks.threads [quality] [published] [adaptation]
 
-With no name, all four run. Quality and speed are measured through `unsnarl threads` itself.
+With no name, all three run. Quality is measured through `unsnarl threads` itself.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -32,11 +33,9 @@ def corpus(title: str) -> list[Log]:
         return next(each for each in found if each.title == title).read()
 
 
-def run_threads(
-    source: Path, *options: str | Path, verb: str = "threads"
-) -> tuple[list[unsnarl.Link], float]:
+def run_threads(source: Path, *options: str | Path) -> tuple[list[unsnarl.Link], float]:
     """The command's links, and its messages a second of processor time, start-up included."""
-    lines, seconds = command(verb, source, "--include-system", *options)
+    lines, seconds = command("threads", source, "--include-system", *options)
     links = msgspec.json.Decoder(unsnarl.Link).decode_lines(lines)
     return links, len(links) / seconds
 
@@ -136,6 +135,13 @@ def workspace(name: str, splits: Sequence[str]) -> list[unsnarl.Message]:
     return [
         replace(m, root=None) if "slack" in name and sizes[m.root] == 1 else m for m in messages
     ]
+
+
+def busy_channel(scratch: Path, count: int) -> Path:
+    spoken = (m for log in corpus("ubuntu train") for m in log.messages if not m.system)
+    messages = (replace(m, id=str(n), channel="ubuntu") for n, m in enumerate(spoken))
+    unsnarl.write(islice(messages, count), scratch / "busy.jsonl")
+    return scratch / "busy.jsonl"
 
 
 if __name__ == "__main__":

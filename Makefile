@@ -6,17 +6,17 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Python compiles the few modules that are used, as they are used, far sooner than pip does all.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 unexport PYTHONDONTWRITEBYTECODE
-TOOLS := .venv/tools-$(EXTRAS)
 
 .PHONY: demo test check
 
 demo: .venv/core
 	$(BIN)/unsnarl demo
 
-test: $(TOOLS)
+test: .venv/tools-$(EXTRAS)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-check: $(TOOLS)
+# mypy reads the types of every optional dependency.
+check: .venv/tools-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,6 +29,6 @@ check: $(TOOLS)
 	$(INSTALL) --editable .
 	touch $@
 
-$(TOOLS): pyproject.toml constraints.txt requirements-dev.txt | .venv/pyvenv.cfg
-	$(INSTALL) --editable ".[$(EXTRAS)]" --requirement requirements-dev.txt
+.venv/tools-%: pyproject.toml constraints.txt requirements-dev.txt | .venv/pyvenv.cfg
+	$(INSTALL) --editable ".[$*]" --requirement requirements-dev.txt
 	touch .venv/core $@

@@ -2,27 +2,26 @@
 
 import numpy as np
 
-from unsnarl.analyses.threads.memory import Bools, Memory, Window
+from unsnarl.analyses.threads.memory import Bools, Window
 from unsnarl.analyses.threads.rooms import WINDOW, Ints
 
 CANDIDATES = 20
 _NEVER = 10_000
 
 
-def choose(window: Window, memory: Memory, recorded: Ints) -> Ints:
+def choose(window: Window, recorded: Ints) -> Ints:
     """The window columns of each message's candidates, in order; the first is the message.
 
     Each reason to be a parent makes a queue, latest first. Places in a good reason's queue are
     cheap, and the cheapest columns win.
     """
-    people = memory.person[window.rows]
+    people, whom = window.people, window.whom
     addressed = window.i_address > 0
     to_me = window.addresses_me > 0
     # The last person I addressed, and the last who addressed me.
-    whom = memory.addressees[0][window.rows]
     partner = people == _latest(whom, window.mine & (whom != 0))
     partner |= people == _latest(people, to_me)
-    open_question = (memory.asks[window.rows] > 0) & (whom == 0)
+    open_question = (window.asks > 0) & (whom == 0)
     queues = [
         (window.earlier, 8),
         (window.mine, 18),

@@ -6,7 +6,7 @@ messages share a conversation follows exactly, and every feature is an expectati
 
 import numpy as np
 
-from unsnarl.analyses.threads.features import COLUMNS, RECENCY, Named, pool
+from unsnarl.analyses.threads.features import COLUMNS, RECENCY, SINCE, Named, pool
 from unsnarl.analyses.threads.memory import PATIENCE, ROWS, Block, Memory
 from unsnarl.analyses.threads.rooms import WINDOW
 from unsnarl.text.encoder import Floats
@@ -30,19 +30,19 @@ def so_far(block: Block, first_pass: Floats, memory: Memory) -> Named:
     probability = block.at_candidates(answers)
 
     # What holds between two messages is stored with the later one, at their distance apart.
-    since = block.columns[:, :, None] > COLUMNS
-    later = np.where(since, window.rows[:, None, :], block.rows[:, :, None])
-    cells = later * WINDOW + _APART[block.columns]
+    since = SINCE.take(block.columns, axis=0)
+    cells = np.where(since, WINDOW * window.rows[:, None, :], WINDOW * block.rows[:, :, None])
+    cells += _APART.take(block.columns, axis=0)
     together = np.empty(cells.shape, np.float32)
-    for at, row in enumerate(own.tolist()):
+    memory.together[own] = 0
+    for row, chances, wanted, found in zip(own.tolist(), probability, cells, together, strict=True):
         # This alone must go in order, since a message builds on those just before it.
-        memory.together.take(cells[at], out=together[at], mode="clip")
-        together[at, 0] = together[at, :, 0] = 0
-        memory.together[row] = probability[at] @ together[at]
+        memory.together.take(wanted, out=found, mode="clip")
+        chances.dot(found, out=memory.together[row])
         memory.together[row, 0] = 1
-    together *= window.earlier[:, None, :]
-    linked = memory.answers.take(cells) * window.earlier[:, None, :]
+    linked = memory.answers.take(cells)
 
+    # Every value is 0 outside `window.earlier`, which spares masking the far larger weights.
     my_last = window.mine & (window.mine.cumsum(1) == 1)
     addressed = window.i_address > 0
     similar = 4 * window.similarity**2
@@ -63,13 +63,13 @@ def so_far(block: Block, first_pass: Floats, memory: Memory) -> Named:
             {
                 **people,
                 "size": window.earlier,
-                "recent": RECENCY,
-                "fresh": np.exp(-window.minutes / 5),
-                "previous": COLUMNS == 1,
+                "recent": RECENCY * window.earlier,
+                "fresh": np.exp(-window.minutes / 5) * window.earlier,
+                "previous": (COLUMNS == 1) & window.earlier,
                 "my_last": my_last,
                 "mine_recent": window.mine * RECENCY,
                 "i_opened": window.mine * opens,
-                "opened": opens,
+                "opened": opens * window.earlier,
                 "addressees_last": addressed & (addressed.cumsum(1) == 1),
                 "to_me": window.addresses_me * RECENCY,
                 "similar": similar,
@@ -79,12 +79,12 @@ def so_far(block: Block, first_pass: Floats, memory: Memory) -> Named:
         **pool(
             "conversation_since",
             together * since,
-            {**people, "size": window.earlier, "questions": memory.asks[window.rows]},
+            {**people, "size": window.earlier, "questions": window.asks},
         ),
         **pool("children", linked * since, {**people, "count": window.earlier, "my_last": my_last}),
         **pool(
             "parent",
-            linked * (block.columns[:, :, None] < COLUMNS),
+            linked * SINCE.T.take(block.columns, axis=0),
             {**people, "my_last": my_last, "to_me": window.addresses_me, "similar": similar},
         ),
     }

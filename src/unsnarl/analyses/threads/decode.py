@@ -1,7 +1,6 @@
 """From probabilities to links. What the platform recorded always wins."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -9,29 +8,18 @@ from unsnarl.analyses.recall import Recall
 from unsnarl.types import Link, Message
 
 
-class Option(NamedTuple):
-    """A possible parent. For a new conversation, it is the message itself."""
-
-    id: str
-    thread: str
-    probability: float
-
-
-def choose(options: Iterable[Option]) -> Link:
+def choose(ids: Sequence[str], threads: Sequence[str], chances: Sequence[float]) -> Link:
     """Take the likeliest conversation, and then the likeliest parent in it.
 
+    The possible parents come likeliest first; for a new conversation, it is the message itself.
     Three parents at 0.2 each in one conversation outweigh a single one at 0.4 in another.
     """
-    totals: dict[str, float] = {}
-    best: dict[str, Option] = {}
-    for option in options:
-        thread = option.thread
-        totals[thread] = totals.get(thread, 0) + option.probability
-        if thread not in best or option.probability > best[thread].probability:
-            best[thread] = option
+    totals = dict.fromkeys(threads, 0.0)
+    for thread, chance in zip(threads, chances, strict=True):
+        totals[thread] += chance
     thread = max(totals, key=totals.__getitem__)
-    parent = best[thread]
-    return Link(parent.id, thread, parent.probability, min(totals[thread], 1.0), "inferred")
+    best = threads.index(thread)
+    return Link(ids[best], thread, chances[best], min(totals[thread], 1.0), "inferred")
 
 
 class Ledger:

@@ -5,6 +5,7 @@ comes from one channel or from two thousand.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +60,11 @@ class Window:
     rows: Ints
     #: False for column 0, the message itself, and where the window is not full.
     earlier: Bools
+    #: Each one's author, whom it most surely addresses and how surely, and whether it asks.
+    people: NDArray[np.int32]
+    whom: NDArray[np.int32]
+    addressing: Floats
+    asks: Floats
     mine: Bools
     i_address: Floats
     addresses_me: Floats
@@ -84,7 +90,10 @@ class Block:
     words: Ints
     pairs: Floats
 
+    @cached_property
+    def _cells(self) -> Ints:
+        return self.columns + WINDOW * np.arange(len(self.columns))[:, None]
+
     def at_candidates(self, values: NDArray[np.generic]) -> Floats:
         """Pick the candidates' columns out of a [message, column] array."""
-        picked = values[np.arange(len(values))[:, None], self.columns]
-        return picked.astype(np.float32, copy=False)
+        return values.take(self._cells).astype(np.float32, copy=False)

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 
 from unsnarl.analyses.contract import Item, Setup
-from unsnarl.analyses.threads.decode import Ledger, Option, choose
+from unsnarl.analyses.threads.decode import Ledger, choose
 from unsnarl.analyses.threads.memory import ROWS, Block
 from unsnarl.analyses.threads.scorer import FirstPass, Parameters, Pass
 from unsnarl.models import Model
@@ -51,10 +52,8 @@ class Untangler:
                 yield from self._system_rows()
                 message = self._waiting.popleft()
                 ids[own] = threads[own] = message.id
-                guess = choose(
-                    Option(ids[row], threads[row], chance)
-                    for row, chance in zip(rows, chances, strict=True)
-                )
+                options = itemgetter(*rows)
+                guess = choose(options(ids), options(threads), chances)
                 link = self._ledger.settle(message, guess)
                 threads[own] = link.thread
                 yield link

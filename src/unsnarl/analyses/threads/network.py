@@ -29,20 +29,24 @@ class Network:
         """Sum up each message in a short vector, which is used whenever it is a candidate."""
         w = self.weights
         worded = shares[:, None] @ w["words"][words]
-        hidden = self._layer("profile", profile[:, None], worded)
+        hidden = self._activate(profile[:, None] @ w["profile"] + w["profile_bias"] + worded)
         return (hidden @ w["summary"])[:, 0]
 
     def hidden(self, pairs: Array, summaries: Array, style: Array = 0) -> Array:
         """The last hidden layer, from [message, candidate, ...] features and summaries."""
         w, own = self.weights, summaries[:, :1]
-        both = own @ w["own"] + style + summaries @ w["other"] + (own * summaries) @ w["product"]
-        return self._layer("deep", self._layer("pairs", pairs, both))
+        total = pairs @ w["pairs"]
+        total += summaries @ w["other"]
+        total += (own * summaries) @ w["product"]
+        total += own @ w["own"] + w["pairs_bias"] + style
+        deep = self._activate(total) @ w["deep"]
+        deep += w["deep_bias"]
+        return self._activate(deep)
 
     def logits(self, pairs: Array, hidden: Array) -> Array:
         return (pairs @ self.weights["direct"] + hidden @ self.weights["output"])[..., 0]
 
-    def _layer(self, name: str, inputs: Array, extra: Array = 0) -> Array:
-        total = inputs @ self.weights[name] + self.weights[f"{name}_bias"] + extra
+    def _activate(self, total: Array) -> Array:
         return self._dropout(total.clip(min=0))
 
 

@@ -4,7 +4,11 @@ import math
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.threads.names import NAME, Directory
@@ -38,6 +42,7 @@ PLACES, BAG = 3, 21
 KEYWORDS = 10
 ADDRESSEES = 2
 _KEYWORD_ZIPF = 5.4
+_HASH_BITS = 28
 _NOBODY = [(0, 0.0)] * ADDRESSEES
 
 
@@ -50,7 +55,7 @@ class Notes(NamedTuple):
     cues: tuple[float, ...]
     #: Rows of the network's word table; 0 pads.
     words: list[int]
-    #: Hashes of the rarest words, each with its rarity in the lowest three bits; 0 pads.
+    #: Hashes of the rarest words, from which `rarities` can be read; 0 pads.
     keywords: list[int]
 
 
@@ -61,17 +66,18 @@ class NoteTaker:
 
     def take(self, item: Item, names: Directory, position: int) -> Notes:
         message, raw = item.message, item.text.raw
+        sender = message.person
         # With no author, every message is taken to be by someone new.
-        person = _hash(message.person) if message.person else -1 - position % 2**30
+        person = _hash(sender) if sender else -1 - position % 2**30
         people, tokens, stranger = names.find(item.text.tokens, person)
         if message.author:
             names.add(message.author, person)
-        surest = sorted(people.items(), key=lambda entry: -entry[1]) + _NOBODY
+        surest = sorted(people.items(), key=itemgetter(1), reverse=True) + _NOBODY
         addressees, strengths = zip(*surest[:ADDRESSEES], strict=True)
 
         opens_with_name = tokens[:1] == [NAME]
         body = tokens[opens_with_name:]
-        keywords = sorted({*map(_keyword, body)} - {0}, key=_rarest_first)[:KEYWORDS]
+        keywords = sorted(filter(None, set(map(_keyword, body))))[:KEYWORDS]
         end = body[-1] if body else ""
         trails_off = end in (",", ":", "-") or body[-2:] == [".", "."]
         cues = (
@@ -94,7 +100,7 @@ class NoteTaker:
             message.bot,
             in_thread(message),
             message.time is not None,
-            message.person is not None,
+            sender is not None,
         )
         return Notes(
             person,
@@ -108,24 +114,26 @@ class NoteTaker:
 
     def _words(self, body: list[str]) -> list[int]:
         number, table = self._numbers.get, self._table
-        bag = [number(token, 1) for token in body[:BAG]]
+        bag = list(map(number, body[:BAG], repeat(1)))
         last = number(body[-1], 1) if body else 0
         bag += [0] * (BAG - len(bag))
         return [table + bag[0], 2 * table + bag[1], 3 * table + last, *bag]
 
 
+def rarities(keywords: np.ndarray) -> np.ndarray:
+    """From 1 for a fairly common word to 7 for a rare one; 0 for padding."""
+    return -(keywords >> _HASH_BITS)
+
+
 @lru_cache(maxsize=100_000)
 def _keyword(token: str) -> int:
+    """A word's hash, lowered by its rarity so that the rarest sorts first; 0 for a common word."""
     zipf = static_encoder().zipf(token)
     if zipf >= _KEYWORD_ZIPF or not token[0].isalnum():
         return 0
     rarity = min(7, 1 + int(2 * (_KEYWORD_ZIPF - zipf)))
     # Six letters are a crude stem that serves inflected languages too.
-    return _hash(token[:6] if token.isalpha() else token) & ~7 | rarity
-
-
-def _rarest_first(keyword: int) -> tuple[int, int]:
-    return -(keyword & 7), keyword
+    return (_hash(token[:6] if token.isalpha() else token) >> 3) - (rarity << _HASH_BITS)
 
 
 def _hash(text: str) -> int:

@@ -38,7 +38,8 @@ class Rooms:
 
     def enter(self, message: Message, position: int) -> Room:
         """Put a message at the front of its room's window."""
-        self._forget(position - HORIZON)
+        if position > HORIZON:
+            self._forget(position - HORIZON)
         channel = message.channel
         known = self._directories.pop(channel, None)
         names = known[0] if known else Directory(self._zipf)

@@ -56,7 +56,7 @@ class Pass:
     def hidden(self, block: Block) -> Floats:
         summaries = self.network.describe(block.profile, block.words, word_shares(block.words))
         self._summaries[block.rows[:, 0]] = summaries
-        hidden: Floats = self.network.hidden(block.pairs, self._summaries[block.rows])
+        hidden: Floats = self.network.hidden(block.pairs, self._summaries.take(block.rows, axis=0))
         return hidden
 
     def probabilities(self, block: Block) -> Floats:
@@ -94,6 +94,6 @@ class FirstPass:
         while self._waiting and self._waiting[0][0].positions[-1] < before:
             block, so_far = self._waiting.popleft()
             added = {**so_far, **context.ahead(block, self._observer.memory, live=self._live)}
-            block.pairs = np.concatenate([block.pairs, stack(added)], axis=-1)
+            block.pairs = np.hstack([block.pairs.mT, stack(added, block.rows.shape)]).mT
             self.names = [*self._observer.names, *added]
             yield block

@@ -1,9 +1,12 @@
 """Prunes a window to the few messages that are worth scoring as parents."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from unsnarl.analyses.threads.memory import Bools, Window
+from unsnarl.analyses.threads.memory import Block, Bools, Window
 from unsnarl.analyses.threads.rooms import WINDOW, Ints
+from unsnarl.text.encoder import Floats
 
 CANDIDATES = 20
 _NEVER = 10_000
@@ -43,6 +46,16 @@ def choose(window: Window, recorded: Ints) -> Ints:
     cost[~window.earlier] = _NEVER
     cost[:, 0] = cost[messages[:, 0], recorded.clip(min=0)] = 0
     return np.sort(_cheapest(cost, CANDIDATES)).astype(np.int64)
+
+
+def shortlist(block: Block, probabilities: Floats, count: int) -> tuple[Block, Floats]:
+    """Keep each message itself, its recorded parent and its likeliest candidates, in order."""
+    needed = (block.columns == 0) | (block.columns == block.recorded[:, None])
+    order = np.argsort(np.where(needed, -2, -probabilities), kind="stable")
+    each = np.arange(len(order))[:, None]
+    kept, dropped = (each, np.sort(order[:, :count])), probabilities[each, order[:, count:]]
+    fields = {name: getattr(block, name)[kept] for name in ("columns", "rows", "allowed", "pairs")}
+    return replace(block, **fields, dropped=dropped.sum(1, keepdims=True)), probabilities[kept]
 
 
 def _cheapest(cost: np.ndarray, count: int) -> np.ndarray:

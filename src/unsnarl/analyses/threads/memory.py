@@ -89,6 +89,8 @@ class Block:
     profile: Floats
     words: Ints
     pairs: Floats
+    #: [message, 1]: the first pass's probability of the candidates that have been dropped since.
+    dropped: Floats | float = 0.0
 
     @cached_property
     def _cells(self) -> Ints:

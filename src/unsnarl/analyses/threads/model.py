@@ -8,6 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from unsnarl.analyses.contract import Item, Setup
+from unsnarl.analyses.threads.candidates import CANDIDATES
 from unsnarl.analyses.threads.decode import Ledger, choose
 from unsnarl.analyses.threads.memory import ROWS, Block
 from unsnarl.analyses.threads.scorer import FirstPass, Parameters, Pass
@@ -17,12 +18,16 @@ from unsnarl.types import Link, Message
 #: Candidates beyond the likeliest few hold too little probability to change a decision.
 OPTIONS = 8
 
+_load = lru_cache(maxsize=2)(Parameters.load)
+
 
 class Untangler:
-    def __init__(self, parameters: Parameters, live: bool, model: Model | None = None) -> None:
-        self._first = FirstPass(parameters.vocabulary, parameters.first, live)
+    def __init__(self, model: Model, live: bool) -> None:
+        parameters = _load(model)
+        shortlist = int(model.manifest.thresholds.get("shortlist", CANDIDATES))
+        self._first = FirstPass(parameters.vocabulary, parameters.first, live, shortlist)
         self._second = Pass(parameters.second)
-        self._unchecked = model
+        self._unchecked: Model | None = model
         self._ledger = Ledger()
         #: Every message without a link yet. System rows wait here too, to keep their place.
         self._waiting = deque[Message]()
@@ -64,8 +69,5 @@ class Untangler:
             yield self._ledger.settle(self._waiting.popleft(), None)
 
 
-_load = lru_cache(maxsize=2)(Parameters.load)
-
-
 def start(setup: Setup) -> Untangler:
-    return Untangler(_load(setup.model), setup.live, setup.model)
+    return Untangler(setup.model, setup.live)

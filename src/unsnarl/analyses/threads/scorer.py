@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.probabilities import softmax
-from unsnarl.analyses.threads import context
+from unsnarl.analyses.threads import candidates, context
 from unsnarl.analyses.threads.features import Named, Observer, stack
 from unsnarl.analyses.threads.memory import BLOCK, PATIENCE, ROWS, Block
 from unsnarl.analyses.threads.network import Network, word_shares
@@ -60,16 +60,24 @@ class Pass:
         return hidden
 
     def probabilities(self, block: Block) -> Floats:
-        return softmax(self.network.logits(block.pairs, self.hidden(block)), block.allowed)
+        logits = self.network.logits(block.pairs, self.hidden(block))
+        return softmax(logits, block.allowed) * (1 - block.dropped)
 
 
 class FirstPass:
     """Gives blocks that are ready for the second pass, with its features added to `pairs`."""
 
-    def __init__(self, vocabulary: list[str], weights: Mapping[str, Floats], live: bool) -> None:
+    def __init__(
+        self,
+        vocabulary: list[str],
+        weights: Mapping[str, Floats],
+        live: bool,
+        shortlist: int = candidates.CANDIDATES,
+    ) -> None:
+        """Only the likeliest `shortlist` candidates go on. Training needs them all."""
         self._observer = Observer(vocabulary)
         self._pass = Pass(weights)
-        self._live = live
+        self._live, self._shortlist = live, shortlist
         self._waiting = deque[tuple[Block, Named]]()
         #: The names of all features, known once a block has come out.
         self.names: list[str] = []
@@ -78,8 +86,9 @@ class FirstPass:
         observer = self._observer
         for first in range(0, len(items), BLOCK):
             if block := observer.observe(items[first : first + BLOCK]):
-                so_far = context.so_far(block, self._pass.probabilities(block), observer.memory)
-                self._waiting.append((block, so_far))
+                chances = self._pass.probabilities(block)
+                block, chances = candidates.shortlist(block, chances, self._shortlist)
+                self._waiting.append((block, context.so_far(block, chances, observer.memory)))
             yield from self._release(observer.seen - (0 if self._live else PATIENCE))
 
     def finish(self) -> Iterator[Block]:

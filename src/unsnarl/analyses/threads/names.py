@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from unsnarl.text.tokens import tokenize
@@ -126,6 +127,7 @@ class Directory:
         return [(self._by_word, name.parts[0]), (self._by_prefix, name.parts[0][:3])]
 
 
+@lru_cache(maxsize=10 * PEOPLE_REMEMBERED)
 def _name_parts(author: str) -> list[str]:
     """A name's tokens without its decoration: `~ Ada` and `[ada]` are typed as `ada`."""
     tokens = tokenize(author).tokens

@@ -102,7 +102,13 @@ class FirstPass:
     def _release(self, before: int) -> Iterator[Block]:
         while self._waiting and self._waiting[0][0].positions[-1] < before:
             block, so_far = self._waiting.popleft()
-            added = {**so_far, **context.ahead(block, self._observer.memory, live=self._live)}
+            added = {**so_far, **self._ahead(block)}
             block.pairs = np.hstack([block.pairs.mT, stack(added, block.rows.shape)]).mT
             self.names = [*self._observer.names, *added]
             yield block
+
+    def _ahead(self, block: Block) -> Named:
+        if self._live and self.names:
+            # With no look-ahead these are all zero, and the first block has given their names.
+            return dict.fromkeys(self.names[self.names.index(context.FIRST_AHEAD) :], 0)
+        return context.ahead(block, self._observer.memory, live=self._live)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
@@ -28,6 +28,7 @@ from unsnarl.types import Analyzed, Chapter, Message, Receipt, Segment
 _Table = TypeVar("_Table", bound=tables.Table)
 _MARKDOWN = (".md", ".markdown")
 _SHOWN = ("unit", "granularity", "threshold", "max_size", "min_size", "size_unit")
+_DOCUMENTS_AT_ONCE = 32
 
 
 class SegmentOptions(TypedDict, total=False):
@@ -101,7 +102,13 @@ class Segmenter:
 
     def labels(self, sentences: Iterable[str]) -> list[int]:
         """For sentences or turns that are already split: 1 for each that opens a segment."""
-        return self._labeller.labels([Sentence(text) for text in sentences], self._prose)
+        return next(self.label_all([sentences]))
+
+    def label_all(self, documents: Iterable[Iterable[str]]) -> Iterator[list[int]]:
+        """The `labels` of each document. Many short ones go faster this way."""
+        stream = ([Sentence(text) for text in sentences] for sentences in documents)
+        while some := list(islice(stream, _DOCUMENTS_AT_ONCE)):
+            yield from self._labeller.labels(some, self._prose)
 
     def messages(self, messages: Iterable[Message]) -> Iterator[Analyzed]:
         """Read each channel, and each recorded thread, as one transcript."""

@@ -22,18 +22,21 @@ NAMES = [
 def across_gaps(products: Floats, weights: Floats) -> Floats:
     """The features in `NAMES`, from the cosines between all sentences and each one's weight.
 
-    Sums over any two runs of sentences come from one table of running sums.
+    All three arrays have a first axis for the kinds of likeness. Sums over any two runs of
+    sentences come from one table of running sums.
     """
-    count = len(products)
-    table = np.zeros((count + 1, count + 1))
-    np.cumsum(products * weights * weights[:, None], axis=1, dtype=float, out=table[1:, 1:])
-    np.cumsum(table, axis=0, out=table)
+    kinds, count = weights.shape
+    table = np.zeros((kinds, count + 1, count + 1))
+    table[:, 1:, 1:] = products * weights[:, None] * weights[..., None]
+    for axis in (2, 1):
+        table.cumsum(axis, out=table)
     here = np.arange(count)[:, None]
     # The edges of the run before the gap, the sentence itself, and the run that it opens.
     edges = np.empty((4, count, len(SPANS)), np.intp)
     edges[0], edges[1] = np.maximum(here - SPANS, 0), here
     edges[2], edges[3] = here + 1, np.minimum(here + SPANS, count)
-    corners = table.take(edges[:, None] * (count + 1) + edges)
+    corners = table.reshape(kinds, -1).take(edges[:, None] * (count + 1) + edges, axis=1)
+    corners = corners.transpose(1, 2, 0, 3, 4)
     corners = corners[1:] - corners[:-1]
     sums = (corners[:, 1:] - corners[:, :-1]).astype(np.float32)
     left, own, rest = (np.maximum(sums[n, n], 0) + 1e-3 for n in range(3))
@@ -41,8 +44,8 @@ def across_gaps(products: Floats, weights: Floats) -> Floats:
     across = (sums[0, 1] + sums[0, 2]) / np.sqrt(left * right)
     before, after = sums[0, 1] / np.sqrt(left * own), sums[1, 2] / np.sqrt(own * rest)
     without = sums[0, 2] / np.sqrt(left * rest)
-    lags = products[here, np.maximum(here - LAGS, 0)] * (here >= LAGS)
-    return np.concatenate([lags, across, across - without, before, after], axis=1)
+    lags = products[:, here, np.maximum(here - LAGS, 0)] * (here >= LAGS)
+    return np.concatenate([lags, across, across - without, before, after], axis=2)
 
 
 def word_cosines(rows: Ints, stems: Ints, weights: Floats, count: int) -> tuple[Floats, Floats]:

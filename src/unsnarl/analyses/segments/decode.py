@@ -13,6 +13,7 @@ LOCAL = 128
 MAX_REACH = 64
 #: Up to this local length, thrift has no effect.
 SHORT = 5
+_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,23 @@ def strengths(probabilities: Floats, rule: Rule) -> Floats:
         return chances
     length = _local_length(chances)
     reach = np.minimum(1 + rule.reach * length, MAX_REACH)
-    gathered, kept = chances.copy(), np.ones_like(chances)
-    for step in range(1, min(int(reach.max()) + 1, len(chances))):
-        nearness = np.maximum(1 - step / reach, 0)
-        earlier, later = slice(None, -step), slice(step, None)
-        first_wins = chances[earlier] >= chances[later]
-        for own, other, wins in ((earlier, later, first_wins), (later, earlier, ~first_wins)):
-            gathered[own] += rule.pooling * nearness[own] * chances[other] * wins
-            kept[own] *= 1 - rule.rivalry * nearness[own] * ~wins
-    strength: Floats = np.minimum(gathered * kept, 1)
+    parts = (slice(first, first + _AT_ONCE) for first in range(0, len(chances), _AT_ONCE))
+    strength = np.concatenate([_contested(chances, part, reach[part], rule) for part in parts])
     strength /= strength + (1 - strength) * np.maximum(length / SHORT, 1) ** rule.thrift
+    return strength
+
+
+def _contested(chances: Floats, part: slice, reach: Floats, rule: Rule) -> Floats:
+    """Some gaps' chances, once each has met its neighbours. Of two equals, the earlier wins."""
+    furthest = min(int(reach.max()), len(chances) - 1)
+    steps = np.arange(-furthest, furthest + 1)[:, None]
+    rows = steps + np.arange(*part.indices(len(chances)))
+    own, other = chances[part], chances.take(rows, mode="clip")
+    nearness = np.maximum(1 - abs(steps).astype(np.float32) / reach, 0)
+    nearness *= (steps != 0) & (rows >= 0) & (rows < len(chances))
+    wins = (own > other) | (own == other) & (steps > 0)
+    gathered = own + rule.pooling * (nearness * other * wins).sum(0)
+    strength: Floats = np.minimum(gathered * (1 - rule.rivalry * nearness * ~wins).prod(0), 1)
     return strength
 
 

@@ -61,10 +61,7 @@ def describe(passage: Passage, lexicon: Lexicon) -> Features:
         np.log1p(content_size)[:, None],
         _position(passage),
         np.sqrt(np.concatenate(reuse, axis=1)) / 2,
-        # Weighting keeps a meeting's "Mm-hmm" from counting as much as a speech.
-        2 * cohesion.across_gaps(passage.vectors @ passage.vectors.T, content_size + 0.1),
-        3 * cohesion.across_gaps(word_cosines, content_size),
-        _speakers(passage),
+        *_cohesion(passage, word_cosines, content_size),
     ]
     places = _places(lengths)
     return Features(
@@ -96,13 +93,20 @@ def _position(passage: Passage) -> Floats:
     return np.concatenate(nearness, axis=1, dtype=np.float32)
 
 
-def _speakers(passage: Passage) -> Floats:
-    if all(speaker is None for speaker in passage.speakers):
-        return np.zeros((len(passage), len(cohesion.NAMES)), np.float32)
+def _cohesion(passage: Passage, word_cosines: Floats, content_size: Floats) -> list[Floats]:
+    """Across each gap: in meaning, in words and in speakers."""
+    # Weighting keeps a meeting's "Mm-hmm" from counting as much as a speech.
+    kinds = [
+        (passage.vectors @ passage.vectors.T, content_size + 0.1),
+        (word_cosines, content_size),
+    ]
     numbers = {speaker: number for number, speaker in enumerate(dict.fromkeys(passage.speakers))}
-    who = np.array([numbers[speaker] for speaker in passage.speakers])
-    known = (who != numbers.get(None, -1)).astype(np.float32)
-    return cohesion.across_gaps((who[:, None] == who) * known, known)
+    if numbers.keys() != {None}:
+        who = np.array([numbers[speaker] for speaker in passage.speakers])
+        known = (who != numbers.get(None, -1)).astype(np.float32)
+        kinds.append(((who[:, None] == who) * known, known))
+    meaning, words, *speakers = cohesion.across_gaps(*map(np.array, zip(*kinds, strict=True)))
+    return [2 * meaning, 3 * words, *(speakers or [np.zeros_like(words)])]
 
 
 def _places(lengths: Ints) -> Ints:

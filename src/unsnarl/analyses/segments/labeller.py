@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from unsnarl.analyses.segments.decode import Rule, strengths
-from unsnarl.analyses.segments.passage import UNITS, Scorer, Sentence, Unit, probabilities, reader
+from unsnarl.analyses.segments.passage import UNITS, Scorer, Sentence, Unit, read_all
 from unsnarl.errors import ModelError, UsageError
 from unsnarl.models import Model
 from unsnarl.text.cutting import best_cuts
@@ -59,8 +59,8 @@ class Labeller:
             f"The model {self.model.name} was not trained to find a {unit}. Give --unit {known}."
         )
 
-    def probabilities(self, sentences: Iterable[Sentence], unit: Unit) -> Floats:
-        return probabilities(sentences, reader(self.encoder), self.scorer, unit)
+    def probabilities(self, documents: Iterable[Iterable[Sentence]], unit: Unit) -> list[Floats]:
+        return read_all(documents, self.encoder, self.scorer, unit)
 
     def strengths(self, chances: Floats, unit: Unit) -> list[float]:
         found: list[float] = strengths(chances, self.rule(unit)).tolist()
@@ -73,10 +73,13 @@ class Labeller:
             return own / (own + (1 - own) * cutting.fineness)
         return cutting.threshold
 
-    def labels(self, sentences: Sequence[Sentence], cutting: Cutting) -> list[int]:
+    def labels(self, documents: Sequence[Sequence[Sentence]], cutting: Cutting) -> list[list[int]]:
         """1 for each sentence that opens a segment. None is broken, even if it passes the cap."""
-        limits, threshold = cutting.limits, self.threshold(cutting)
-        found = self.strengths(self.probabilities(sentences, cutting.unit), cutting.unit)
-        sizes = [limits.share(f"{text} ") for text, _ in sentences] if limits else []
-        starts = set(best_cuts([each - threshold for each in found], sizes, *limits.room))
-        return [int(at in starts) for at in range(len(sentences))]
+        limits, threshold, unit = cutting.limits, self.threshold(cutting), cutting.unit
+        labels = []
+        for sentences, chances in zip(documents, self.probabilities(documents, unit), strict=True):
+            gains = [each - threshold for each in self.strengths(chances, unit)]
+            sizes = [limits.share(f"{text} ") for text, _ in sentences] if limits else []
+            starts = set(best_cuts(gains, sizes, *limits.room))
+            labels.append([int(at in starts) for at in range(len(sentences))])
+        return labels

@@ -13,6 +13,9 @@ from unsnarl.text.tokens import Text, tokenize
 Unit = Literal["paragraph", "section", "topic"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
 
+#: Short passages are scored together, since a network reads all of its weights in every call.
+BATCH_SENTENCES = 192
+
 _Entry = TypeVar("_Entry")
 
 
@@ -49,8 +52,12 @@ class Scorer(Protocol):
     def margin(self) -> int:
         """How many more it is shown on each side."""
 
-    def probabilities(self, passage: Passage, unit: Unit) -> Floats:
-        """For each sentence, the chance that it opens a segment."""
+    def probabilities(self, passages: Sequence[Passage], unit: Unit) -> Sequence[Floats]:
+        """For each sentence, the chance that it opens a segment. Each passage is read alone."""
+
+
+#: A document as overlapping passages, each with the part of it that it alone answers for.
+Windows = Iterator[tuple[Passage, slice]]
 
 
 def reader(encoder: Encoder) -> Callable[[Sequence[Sentence]], Passage]:
@@ -68,11 +75,8 @@ def windows(
     margin: int,
     opens: bool = True,
     closes: bool = True,
-) -> Iterator[tuple[Passage, slice]]:
-    """Overlapping passages, each with the part of it that it alone answers for.
-
-    Only one of them is held as tokens and vectors, so a document may be of any length.
-    """
+) -> Windows:
+    """Each is made into tokens and vectors when it is due, so a document may be of any length."""
     stream = iter(entries)
     # One sentence past the margin shows whether the document goes on.
     held, first = list(islice(stream, window + margin + 1)), 0
@@ -87,14 +91,33 @@ def windows(
         held, first = [*held[done:], *islice(stream, window)], stop - done
 
 
-def probabilities(
-    entries: Iterable[_Entry],
-    prepare: Callable[[Sequence[_Entry]], Passage],
-    scorer: Scorer,
-    unit: Unit,
-    opens: bool = True,
-    closes: bool = True,
-) -> Floats:
-    parts = windows(entries, prepare, scorer.window, scorer.margin, opens, closes)
-    scored = [scorer.probabilities(part, unit)[own] for part, own in parts]
-    return np.concatenate([np.empty(0, np.float32), *scored])
+def probabilities(documents: Sequence[Windows], scorer: Scorer, unit: Unit) -> list[Floats]:
+    """For each sentence of each document, the chance that it opens a segment."""
+    found = [[np.empty(0, np.float32)] for _ in documents]
+    for batch in _batches(documents):
+        numbers, passages, parts = zip(*batch, strict=True)
+        scored = scorer.probabilities(passages, unit)
+        for number, chances, own in zip(numbers, scored, parts, strict=True):
+            found[number].append(chances[own])
+    return list(map(np.concatenate, found))
+
+
+def _batches(documents: Sequence[Windows]) -> Iterator[list[tuple[int, Passage, slice]]]:
+    batch, size = [], 0
+    for number, document in enumerate(documents):
+        for passage, own in document:
+            batch.append((number, passage, own))
+            size += len(passage)
+            if size >= BATCH_SENTENCES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def read_all(
+    documents: Iterable[Iterable[Sentence]], encoder: Encoder, scorer: Scorer, unit: Unit
+) -> list[Floats]:
+    """`probabilities`, for whole documents that are still text."""
+    extent = scorer.window, scorer.margin
+    return probabilities([windows(d, reader(encoder), *extent) for d in documents], scorer, unit)

@@ -49,7 +49,7 @@ def _scores(text: str, pieces: list[Piece], labeller: Labeller, cutting: Cutting
     """The model reads the prose alone, as in training. The author's own breaks are certain."""
     prose = [(at, piece) for at, piece in enumerate(pieces) if piece.prose is not None]
     sentences = (Sentence(text[p.prose : p.stop].strip(), p.speaker) for _, p in prose)
-    chances = labeller.probabilities(sentences, cutting.unit)
+    (chances,) = labeller.probabilities([sentences], cutting.unit)
     # A gap that may not be cut must not hold down its neighbours that may.
     allowed = np.array([piece.gap not in RELUCTANCE for _, piece in prose], bool)
     scores = np.zeros(len(pieces))

@@ -4,7 +4,7 @@ After `threads`, each long conversation is read by itself. Alone, each channel o
 is read as one transcript.
 """
 
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,8 +13,16 @@ import numpy as np
 
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.recall import Key, Recall
+from unsnarl.analyses.segments.decode import LOCAL
 from unsnarl.analyses.segments.labeller import Cutting, Labeller
-from unsnarl.analyses.segments.passage import Passage, Sentence, probabilities, reader
+from unsnarl.analyses.segments.passage import (
+    Passage,
+    Sentence,
+    Windows,
+    probabilities,
+    reader,
+    windows,
+)
 from unsnarl.text.cutting import best_cuts
 from unsnarl.types import Link, Message, Topic
 
@@ -94,9 +102,9 @@ class TopicFinder:
 
     def _decide(self, count: int, ended: bool) -> list[Topic]:
         due = [self._waiting.popleft() for _ in range(count)]
-        for key, turn in due:
-            if turn.topic is None:
-                self._decide_talk(self._talks[key], due[-1][1].position, ended)
+        counts = Counter(key for key, turn in due if turn.topic is None)
+        for key, scores in self._scores(counts, ended).items():
+            self._decide_talk(self._talks[key], counts[key], scores)
         while self._talks and not ended:
             key, talk = next(iter(self._talks.items()))
             if talk.turns[-1].position > self._position - HORIZON or talk.segment is None:
@@ -105,17 +113,15 @@ class TopicFinder:
             del self._talks[key]
         return [turn.topic for _, turn in due if turn.topic]
 
-    def _decide_talk(self, talk: _Talk, until: int, ended: bool) -> None:
-        waiting, limits = talk.turns[talk.decided :], self._cutting.limits
-        scores = self._scores(talk, ended)[talk.decided :]
+    def _decide_talk(self, talk: _Talk, count: int, scores: list[float]) -> None:
+        waiting, limits = talk.turns[talk.decided :][: len(scores)], self._cutting.limits
         sizes = [limits.share(_line(turn.item)) if limits else 0 for turn in waiting]
         # The open segment stands in as one piece before them all.
         lead = int(talk.segment is not None)
         gains = [0.0] * lead + [score - self._threshold for score in scores]
         starts = set(best_cuts(gains, [talk.filled] * lead + sizes, *limits.room))
-        for at, (turn, score, size) in enumerate(zip(waiting, scores, sizes, strict=True), lead):
-            if turn.position > until:
-                break
+        due = zip(waiting[:count], scores, sizes, strict=False)
+        for at, (turn, score, size) in enumerate(due, lead):
             if talk.segment is None or at in starts:
                 talk.segment, talk.filled = turn.item.message.id, 0
             turn.topic = Topic(talk.segment, score if at else 1.0)
@@ -125,12 +131,23 @@ class TopicFinder:
             del talk.turns[: talk.decided - CONTEXT]
             talk.decided, talk.from_start = CONTEXT, False
 
-    def _scores(self, talk: _Talk, ended: bool) -> list[float]:
-        if len(talk.turns) < (LONG if talk.linked else 2):
-            return [0.0] * len(talk.turns)
+    def _scores(self, counts: Counter[Key], ended: bool) -> dict[Key, list[float]]:
+        """For the turns that wait in some talks, of which so many are due."""
         scorer, unit = self.labeller.scorer, self._cutting.unit
-        chances = probabilities(talk.turns, self._passage, scorer, unit, talk.from_start, ended)
-        return self.labeller.strengths(chances, unit)
+        scores: dict[Key, list[float]] = {}
+        long: dict[Key, Windows] = {}
+        for key, count in counts.items():
+            talk = self._talks[key]
+            if len(talk.turns) < (LONG if talk.linked else 2):
+                scores[key] = [0.0] * (len(talk.turns) - talk.decided)
+            else:
+                # Any later turn is too far off to change a score that is due.
+                turns = talk.turns[: talk.decided + count + LOCAL + scorer.margin]
+                extent = scorer.window, scorer.margin
+                long[key] = windows(turns, self._passage, *extent, talk.from_start, ended)
+        for key, chances in zip(long, probabilities([*long.values()], scorer, unit), strict=True):
+            scores[key] = self.labeller.strengths(chances, unit)[self._talks[key].decided :]
+        return scores
 
     def _passage(self, turns: Sequence[_Turn]) -> Passage:
         items = [turn.item for turn in turns]

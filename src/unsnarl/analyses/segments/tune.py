@@ -10,7 +10,7 @@ import numpy as np
 from unsnarl.analyses.segments.decode import Rule, strengths
 from unsnarl.analyses.segments.documents import Document
 from unsnarl.analyses.segments.metrics import Truth
-from unsnarl.analyses.segments.passage import UNITS, Scorer, Unit, probabilities, reader
+from unsnarl.analyses.segments.passage import UNITS, Scorer, Unit, read_all
 from unsnarl.text.encoder import Encoder, Floats
 
 THRESHOLDS = np.arange(0.04, 0.92, 0.02).round(2).tolist()
@@ -40,7 +40,8 @@ def thresholds(
     for unit in UNITS:
         own = [d for d in documents if d.units[0] == unit]
         if own := own or [d for d in documents if unit in d.units]:
-            scored = [(d, probabilities(d.sentences, reader(encoder), scorer, unit)) for d in own]
+            chances = read_all((d.sentences for d in own), encoder, scorer, unit)
+            scored = list(zip(own, chances, strict=True))
             chosen |= best_rule(scored, shapes[unit], merit).named(unit)
     return chosen
 

@@ -4,6 +4,7 @@ Two sentences share a maximal clique exactly when an edge joins them, so the met
 cliques are made on edges, and the cliques, which can be exponentially many, are never listed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,8 +21,11 @@ class GraphSeg:
     window: int = 512
     margin: int = 64
 
-    def probabilities(self, passage: Passage, unit: Unit) -> Floats:
+    def probabilities(self, passages: Sequence[Passage], unit: Unit) -> list[Floats]:
         """The method gives no scores, so these are 0 or 1."""
+        return list(map(self._opens, passages))
+
+    def _opens(self, passage: Passage) -> Floats:
         opens = np.zeros(len(passage), np.float32)
         opens[self.starts(passage.vectors @ passage.vectors.T)] = 1
         return opens

@@ -71,11 +71,10 @@ class NeuralScorer:
         self.margin = network.longest // 16
         self.window = network.longest - 2 * self.margin - 1
 
-    def probabilities(self, passage: Passage, unit: Unit) -> Floats:
+    def probabilities(self, passages: Sequence[Passage], unit: Unit) -> list[Floats]:
+        network = self.network.eval()
         with torch.inference_mode():
-            logits = self.network.eval()([as_input(passage.vectors)])
-        chances: Floats = logits.sigmoid().cpu().numpy()
-        return chances
+            return [network([as_input(p.vectors)]).sigmoid().cpu().numpy() for p in passages]
 
 
 def load(model: Model) -> NeuralScorer:

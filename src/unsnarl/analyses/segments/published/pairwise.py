@@ -1,5 +1,7 @@
 """Whether the passages on the two sides of a gap share a topic, after Aumiller et al. (2021)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from unsnarl.analyses.probabilities import sigmoid
@@ -25,9 +27,9 @@ class Pairwise:
         """The bias is the last of `weights`."""
         self._weights, self.margin = weights, span
 
-    def probabilities(self, passage: Passage, unit: Unit) -> Floats:
-        features = pair_features(passage.vectors, self.margin)
-        return sigmoid(features @ self._weights[:-1] + self._weights[-1])
+    def probabilities(self, passages: Sequence[Passage], unit: Unit) -> list[Floats]:
+        features = (pair_features(passage.vectors, self.margin) for passage in passages)
+        return [sigmoid(rows @ self._weights[:-1] + self._weights[-1]) for rows in features]
 
 
 def load(model: Model) -> Pairwise:

@@ -151,7 +151,7 @@ class Trainee:
             hidden = torch.rand(cues.shape, device=DEVICE) < settings.word_dropout
             hidden |= (luck < settings.topic_dropout / 2)[:, None] & (echoes > 0)
             cues = cues.masked_fill(hidden & (cues != PADDING), UNKNOWN)
-        network = Network(self._folded(), dropout, lambda t, rows: functional.embedding(rows, t))
+        network = Network(self._folded(), dropout, _gather, _one_by_one)
         around = torch.from_numpy(neighbours(sizes)).to(DEVICE)
         inputs = cues.long(), echoes.long(), dropout(vectors.float()), numbers.float()
         with torch.autocast(DEVICE, torch.bfloat16, enabled=settings.half_precision):
@@ -174,6 +174,15 @@ class Trainee:
         free, projected = weights.pop("free"), self._meanings @ weights.pop("projection")
         padded = functional.pad(free, (0, 0, 0, len(projected) - len(free)))
         return weights | {"cues": projected + padded}
+
+
+def _gather(table: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    return functional.embedding(rows, table)
+
+
+def _one_by_one(keys: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Equal tokens are kept apart, so that each has its own dropout."""
+    return keys.flatten(), torch.arange(keys.numel(), device=DEVICE).view(keys.shape)
 
 
 def _dropout(values: torch.Tensor, share: float) -> torch.Tensor:

@@ -36,31 +36,37 @@ class Network:
         weights: Mapping[str, Array],
         dropout: Callable[[Array], Array] = lambda x: x,
         gather: Callable[[Array, Array], Array] = lambda table, rows: table.take(rows, axis=0),
+        distinct: Callable[[Array], Any] = lambda keys: np.unique(keys, return_inverse=True),
     ) -> None:
+        """`distinct` gives a flat list of keys and each one's place in it. It may keep repeats."""
         self.weights = weights
-        self._dropout, self._gather = dropout, gather
+        self._dropout, self._gather, self._distinct = dropout, gather, distinct
 
     def hidden(
         self, cues: Array, echoes: Array, vectors: Array, numbers: Array, rows: Array
     ) -> Array:
         """The last hidden layer, from `Features` and `neighbours`."""
         w, count = self.weights, len(cues)
-        tokens = self._dropout(self._gather(w["cues"], cues) + self._gather(w["echoes"], echoes))
-        flat = tokens.reshape(-1, tokens.shape[-1])
-        first, second = ((flat @ w[name]).reshape(count, len(cues[0]), -1) for name in _PAIR)
-        pairs = (first[:, :-1] + second[:, 1:]).clip(min=0)
+        gather, kinds = self._gather, len(w["echoes"])
+        # Most tokens are padding or common words, and each kind is worked out once.
+        keys, places = self._distinct(cues * kinds + echoes)
+        tokens = self._dropout(gather(w["cues"], keys // kinds) + gather(w["echoes"], keys % kinds))
+        pairs = gather(tokens @ w["pair_first"], places[:, :-1])
+        pairs += gather(tokens @ w["pair_second"], places[:, 1:])
+        pooling = (cues[:, None, 1:] > 0) * w["pooling"]
         sentence = (
-            tokens[:, :PLACED].reshape(count, -1) @ w["placed"]
-            + (((cues[:, None, 1:] > 0) * w["pooling"]) @ pairs)[:, 0] @ w["pairs"]
+            gather(tokens, places[:, :PLACED]).reshape(count, -1) @ w["placed"]
+            + (pooling @ pairs.clip(min=0))[:, 0] @ w["pairs"]
             + vectors @ w["vectors"]
             + numbers @ w["numbers"]
             + w["sentence_bias"]
         )
         state = self._dropout(sentence.clip(min=0)) @ w["state"] + numbers @ w["direct"]
-        inside = (rows >= 0)[..., None]
+        inside, rows = (rows >= 0)[..., None], rows % count
         for layer in range(len(DILATIONS)):
-            seen = self._gather(_normalized(state), rows[layer] % count) * inside[layer]
-            mixed = seen.reshape(count, -1) @ w[f"mix{layer}"] + w[f"mix{layer}_bias"]
+            seen = gather(_normalized(state), rows[layer]) * inside[layer]
+            mixed = seen.reshape(count, -1) @ w[f"mix{layer}"]
+            mixed += w[f"mix{layer}_bias"]
             half = mixed.shape[1] // 2
             gated = self._dropout(mixed[:, :half].clip(min=0) * mixed[:, half:])
             state = state + gated @ w[f"back{layer}"]
@@ -69,9 +75,6 @@ class Network:
     def logits(self, hidden: Array) -> Array:
         """One column for each unit."""
         return hidden @ self.weights["output"] + self.weights["output_bias"]
-
-
-_PAIR = ("pair_first", "pair_second")
 
 
 def _normalized(state: Array) -> Array:

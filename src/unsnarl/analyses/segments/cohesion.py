@@ -1,5 +1,7 @@
 """How much the two sides of each gap have in common, from one sentence to many."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from unsnarl.analyses.segments.words import Ints
@@ -19,22 +21,28 @@ NAMES = [
 ]
 
 
-def across_gaps(products: Floats, weights: Floats) -> Floats:
+def bounds(lengths: Sequence[int] | Ints) -> tuple[Ints, Ints]:
+    """For passages laid end to end: where each sentence's passage starts and ends."""
+    ends = np.repeat(np.cumsum(lengths), lengths)
+    return ends - np.repeat(lengths, lengths), ends
+
+
+def across_gaps(products: Floats, weights: Floats, starts: Ints, ends: Ints) -> Floats:
     """The features in `NAMES`, from the cosines between all sentences and each one's weight.
 
-    All three arrays have a first axis for the kinds of likeness. Sums over any two runs of
-    sentences come from one table of running sums.
+    These two and the result have a first axis for the kinds of likeness. `starts` and `ends` bound
+    each sentence's passage. Sums over two runs of sentences come from one table of running sums.
     """
     kinds, count = weights.shape
     table = np.zeros((kinds, count + 1, count + 1))
     table[:, 1:, 1:] = products * weights[:, None] * weights[..., None]
     for axis in (2, 1):
         table.cumsum(axis, out=table)
-    here = np.arange(count)[:, None]
+    here, starts, ends = np.arange(count)[:, None], starts[:, None], ends[:, None]
     # The edges of the run before the gap, the sentence itself, and the run that it opens.
     edges = np.empty((4, count, len(SPANS)), np.intp)
-    edges[0], edges[1] = np.maximum(here - SPANS, 0), here
-    edges[2], edges[3] = here + 1, np.minimum(here + SPANS, count)
+    edges[0], edges[1] = np.maximum(here - SPANS, starts), here
+    edges[2], edges[3] = here + 1, np.minimum(here + SPANS, ends)
     corners = table.reshape(kinds, -1).take(edges[:, None] * (count + 1) + edges, axis=1)
     corners = corners.transpose(1, 2, 0, 3, 4)
     corners = corners[1:] - corners[:-1]
@@ -44,7 +52,7 @@ def across_gaps(products: Floats, weights: Floats) -> Floats:
     across = (sums[0, 1] + sums[0, 2]) / np.sqrt(left * right)
     before, after = sums[0, 1] / np.sqrt(left * own), sums[1, 2] / np.sqrt(own * rest)
     without = sums[0, 2] / np.sqrt(left * rest)
-    lags = products[:, here, np.maximum(here - LAGS, 0)] * (here >= LAGS)
+    lags = products[:, here, np.maximum(here - LAGS, 0)] * (here - LAGS >= starts)
     return np.concatenate([lags, across, across - without, before, after], axis=2)
 
 

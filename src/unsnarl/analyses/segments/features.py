@@ -1,5 +1,6 @@
 """The tagger's inputs: cue words, cohesion, length, position and speakers."""
 
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +38,16 @@ class Features(NamedTuple):
     numbers: Floats
 
 
-def describe(passage: Passage, lexicon: Lexicon) -> Features:
-    count = len(passage)
-    cues, stems, weights = lexicon.look_up(passage.texts)
-    lengths = np.array([len(text.tokens) for text in passage.texts])
+def describe(passages: Sequence[Passage], lexicon: Lexicon) -> Features:
+    """The passages are laid end to end, and none has any effect on another."""
+    texts = [text for passage in passages for text in passage.texts]
+    vectors = np.concatenate([passage.vectors for passage in passages])
+    count, (starts, ends) = len(texts), cohesion.bounds(list(map(len, passages)))
+    cues, stems, weights = lexicon.look_up(texts)
+    lengths = np.array([len(text.tokens) for text in texts])
     rows = np.repeat(np.arange(count), lengths)
+    # The same stem in two passages counts as two.
+    stems = stems * count + starts[rows]
 
     content = np.flatnonzero(weights)
     content = content[np.argsort(stems[content], kind="stable")]
@@ -55,19 +61,29 @@ def describe(passage: Passage, lexicon: Lexicon) -> Features:
         for bins in (last, following)
     ]
 
+    # Weighting keeps a meeting's "Mm-hmm" from counting as much as a speech.
+    likenesses = [(vectors @ vectors.T, content_size + 0.1), (word_cosines, content_size)]
+    speakers = [speaker for passage in passages for speaker in passage.speakers]
+    if any(speaker is not None for speaker in speakers):
+        likenesses.append(_same_speaker(speakers))
+    products, importance = map(np.array, zip(*likenesses, strict=True))
+    meaning, words, *voices = cohesion.across_gaps(products, importance, starts, ends)
+
     numbers = [
-        [_surface(text) for text in passage.texts],
+        list(map(_surface, texts)),
         np.log1p(lengths)[:, None] / 2 - 1,
         np.log1p(content_size)[:, None],
-        _position(passage),
+        _position(passages, starts, ends),
         np.sqrt(np.concatenate(reuse, axis=1)) / 2,
-        *_cohesion(passage, word_cosines, content_size),
+        2 * meaning,
+        3 * words,
+        voices[0] if voices else np.zeros_like(words),
     ]
     places = _places(lengths)
     return Features(
         np.append(cues, PADDING)[places],
         np.append(echoes, 0)[places],
-        passage.vectors,
+        vectors,
         np.concatenate(numbers, axis=1, dtype=np.float32),
     )
 
@@ -84,29 +100,22 @@ def _surface(text: Text) -> tuple[float, ...]:
     )
 
 
-def _position(passage: Passage) -> Floats:
+def _position(passages: Sequence[Passage], starts: Ints, ends: Ints) -> Floats:
     """An end that is out of reach looks the same as one that has not come yet."""
-    rows = np.arange(len(passage))
-    distances = np.stack([rows, rows[::-1]], axis=1)
-    distances = np.where([passage.opens, passage.closes], np.minimum(distances, REACH), REACH)
+    rows = np.arange(len(starts))
+    distances = np.stack([rows - starts, ends - 1 - rows], axis=1)
+    real = np.repeat([(p.opens, p.closes) for p in passages], list(map(len, passages)), axis=0)
+    distances = np.where(real, np.minimum(distances, REACH), REACH)
     nearness = [1 - np.log1p(distances) / np.log1p(REACH), distances == 0, distances == 1]
     return np.concatenate(nearness, axis=1, dtype=np.float32)
 
 
-def _cohesion(passage: Passage, word_cosines: Floats, content_size: Floats) -> list[Floats]:
-    """Across each gap: in meaning, in words and in speakers."""
-    # Weighting keeps a meeting's "Mm-hmm" from counting as much as a speech.
-    kinds = [
-        (passage.vectors @ passage.vectors.T, content_size + 0.1),
-        (word_cosines, content_size),
-    ]
-    numbers = {speaker: number for number, speaker in enumerate(dict.fromkeys(passage.speakers))}
-    if numbers.keys() != {None}:
-        who = np.array([numbers[speaker] for speaker in passage.speakers])
-        known = (who != numbers.get(None, -1)).astype(np.float32)
-        kinds.append(((who[:, None] == who) * known, known))
-    meaning, words, *speakers = cohesion.across_gaps(*map(np.array, zip(*kinds, strict=True)))
-    return [2 * meaning, 3 * words, *(speakers or [np.zeros_like(words)])]
+def _same_speaker(speakers: Sequence[Hashable | None]) -> tuple[Floats, Floats]:
+    """For each two sentences, whether one speaker said both; and for each, whether it has one."""
+    numbers = {speaker: number for number, speaker in enumerate(dict.fromkeys(speakers))}
+    who = np.array([numbers[speaker] for speaker in speakers])
+    known = (who != numbers.get(None, -1)).astype(np.float32)
+    return (who[:, None] == who) * known, known
 
 
 def _places(lengths: Ints) -> Ints:

@@ -101,7 +101,7 @@ def examples(document: Document, lexicon: Lexicon, encoder: Encoder) -> Iterator
     done, weighted = 0, importance(document.labels)
     extent = Tagger.window, Tagger.margin
     for part, own in windows(document.sentences, reader(encoder), *extent, closes=document.closes):
-        cues, echoes, vectors, numbers = features.describe(part, lexicon)
+        cues, echoes, vectors, numbers = features.describe([part], lexicon)
         first = done - own.start
         counted = np.zeros((len(part), len(UNITS)), bool)
         counted[own] = [unit in document.units for unit in UNITS]

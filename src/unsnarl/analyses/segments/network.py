@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from unsnarl.analyses.segments.cohesion import bounds
 from unsnarl.analyses.segments.words import Ints
 
 #: A NumPy array or a torch tensor.
@@ -24,8 +25,7 @@ _STEPS = np.multiply.outer(DILATIONS, [-1, 0, 1])[:, None]
 
 def neighbours(lengths: Sequence[int] | Ints) -> Ints:
     """For documents laid end to end: the rows that each layer reads, or -1 outside a document."""
-    ends = np.repeat(np.cumsum(lengths), lengths)[:, None]
-    starts = ends - np.repeat(lengths, lengths)[:, None]
+    starts, ends = (edge[:, None] for edge in bounds(lengths))
     rows = np.arange(len(ends))[:, None] + _STEPS
     return np.where((rows >= starts) & (rows < ends), rows, -1)
 

@@ -14,7 +14,7 @@ Unit = Literal["paragraph", "section", "topic"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
 
 #: Short passages are scored together, since a network reads all of its weights in every call.
-BATCH_SENTENCES = 192
+BATCH_SENTENCES = 128
 
 _Entry = TypeVar("_Entry")
 

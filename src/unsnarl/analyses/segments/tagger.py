@@ -1,7 +1,7 @@
 """The default method's model: from a passage to the chance that each sentence opens a segment."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import msgspec
 import numpy as np
@@ -45,11 +45,11 @@ class Tagger:
         Labelled talk is scarce, and the network learns its subjects by heart. So for topics there
         is a second reading, blind to what is talked about, as some of its training was.
         """
-        described = [features.describe(passage, self._lexicon) for passage in passages]
-        readings = [described]
+        readings = [seen := features.describe(passages, self._lexicon)]
         if unit == "topic":
-            readings.append(list(map(_blind, described)))
-        cues, echoes, vectors, numbers = map(np.concatenate, zip(*chain(*readings), strict=True))
+            cues = np.where(seen.echoes > 0, UNKNOWN, seen.cues)
+            readings.append(seen._replace(cues=cues, vectors=np.zeros_like(seen.vectors)))
+        cues, echoes, vectors, numbers = map(np.concatenate, zip(*readings, strict=True))
         around = neighbours(list(map(len, passages)) * len(readings))
         hidden: Floats = self.network.hidden(cues, echoes, vectors, numbers, around)
         return hidden.reshape(len(readings), -1, hidden.shape[1])
@@ -57,8 +57,3 @@ class Tagger:
     def probabilities(self, passages: Sequence[Passage], unit: Unit) -> list[Floats]:
         logits = self.network.logits(self.hidden(passages, unit))[..., UNITS.index(unit)]
         return np.split(sigmoid(logits).mean(0), list(accumulate(map(len, passages[:-1]))))
-
-
-def _blind(seen: features.Features) -> features.Features:
-    cues = np.where(seen.echoes > 0, UNKNOWN, seen.cues)
-    return seen._replace(cues=cues, vectors=np.zeros_like(seen.vectors))

@@ -41,7 +41,7 @@ def _examples(
 ) -> Iterator[tuple[Floats, Sequence[int]]]:
     """Each reading's hidden layer, with the labels. The first sentence teaches nothing."""
     parts = windows(document.sentences, reader(encoder), tagger.window, tagger.margin)
-    for hidden in np.concatenate([tagger.hidden([part], unit)[:, own] for part, own in parts], 1):
+    for hidden in np.concatenate([tagger.hidden(part, unit)[:, own] for part, own in parts], 1):
         yield hidden[1:], document.labels[1:]
 
 

@@ -27,7 +27,7 @@ def main() -> None:
     targets, start = teach(english, others, pieces)
 
     splitter = Vocabulary(pieces)
-    texts = [splitter.split(tokenize(text).tokens) for text in english + others]
+    texts = [splitter.split(tokenize(text).tokens).tolist() for text in english + others]
     order = np.random.default_rng(0).permutation(len(texts))
     held_out, rows = order[:HELD_OUT], order[HELD_OUT:]
     start *= starting_weights(texts, len(pieces))[:, None]

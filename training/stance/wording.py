@@ -31,9 +31,9 @@ def kinds_of(pairs: Sequence[Pair]) -> np.ndarray:
 def fit(pairs: Sequence[Pair], targets: Probabilities, vocabulary: dict[str, int]) -> Wording:
     inputs, kinds = _inputs(pairs, vocabulary), kinds_of(pairs)
     width = wording.width(len(vocabulary))
-    uses = np.bincount(wording.features(inputs, np.ones(width, np.float32)).indices, None, width)
+    uses = np.bincount(_matrix(inputs, np.ones(width, np.float32)).indices, None, width)
     rarities = ((np.log(len(pairs) / (uses + 1)) + 1) * (uses > 1)).astype(np.float32)
-    rows = wording.features(inputs, rarities)
+    rows = _matrix(inputs, rarities)
 
     weights = np.zeros((width, len(KINDS), len(LABELS) + 1), np.float32)
     weights[..., -1] = _regression(rows, np.eye(len(KINDS))[kinds], KIND_PENALTY)
@@ -81,6 +81,14 @@ def joined(student: Student, second: Wording, dev: Sequence[Pair]) -> Student:
 
 def _inputs(pairs: Sequence[Pair], vocabulary: dict[str, int]) -> Inputs:
     return Inputs([exchange(pair.parent, pair.reply) for pair in pairs], vocabulary)
+
+
+def _matrix(inputs: Inputs, rarities: np.ndarray) -> sparse.csr_array:
+    matrix = sparse.csr_array(
+        tuple(wording.features(inputs, rarities)), (len(inputs.lengths), len(rarities))
+    )
+    matrix.sum_duplicates()
+    return matrix
 
 
 def _regression(rows: sparse.csr_array, targets: Probabilities, penalty: float) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,8 @@ class Job:
         if self._target != "-" and Path(self._target).suffix.lower() not in _JSON_LINES:
             raise UsageError("--sentences writes JSON Lines. Name a .jsonl file, or give -o -.")
         documents = ([text for text, _ in rows] for _, rows in read_sentences(source, how.encoding))
-        lines = (to_line(texts, self.segmenter.labels(texts)) for texts in documents)
+        written, labelled = tee(documents)
+        lines = map(to_line, written, self.segmenter.label_all(labelled))
         write_lines(self.watch(lines), self._target)
 
     @property

@@ -1,22 +1,23 @@
 """The shared encoder: one vector for each text, computed once for all analyses."""
 
+from array import array
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
-from itertools import chain
+from functools import cache, cached_property
 from typing import Any, Protocol
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers.models import WordPiece
 
 from unsnarl.models import EncoderId, Model, open_model
+from unsnarl.text.memo import WordMemo
 from unsnarl.text.tokens import Text
 
 Floats = NDArray[np.float32]
 
 STATIC = "encoder"
 UNKNOWN = "[UNK]"
+LONGEST_WORD = 40
 
 
 class Encoder(Protocol):
@@ -28,18 +29,32 @@ class Encoder(Protocol):
 
 
 class Vocabulary:
-    """Splits words into numbered pieces. Chat repeats its words, so splits are remembered."""
+    """Splits words into numbered pieces, as WordPiece does: the longest that fits comes first.
+
+    The `tokenizers` package would do the same, but takes longer to start than a small input takes.
+    """
 
     def __init__(self, pieces: Sequence[str]) -> None:
-        self.numbers = {piece: number for number, piece in enumerate(pieces)}
-        self._model = WordPiece(self.numbers, unk_token=UNKNOWN, max_input_chars_per_word=40)
-        self._split = lru_cache(maxsize=100_000)(self._split_word)
+        self.numbers = dict(zip(pieces, range(len(pieces)), strict=True))
+        # Packed numbers are joined far faster than lists of them.
+        self._packed = WordMemo(lambda word: array("q", self._split_word(word)).tobytes())
 
-    def split(self, tokens: Sequence[str]) -> list[int]:
-        return list(chain.from_iterable(map(self._split, tokens)))
+    def split(self, tokens: Sequence[str]) -> NDArray[np.int64]:
+        return np.frombuffer(b"".join(map(self._packed.__getitem__, tokens)), np.int64)
 
-    def _split_word(self, word: str) -> tuple[int, ...]:
-        return tuple(piece.id for piece in self._model.tokenize(word))
+    def _split_word(self, word: str) -> list[int]:
+        if len(word) > LONGEST_WORD:
+            return [self.numbers[UNKNOWN]]
+        numbers, pieces, mark = self.numbers, [], ""
+        while word:
+            for length in range(len(word), 0, -1):
+                if (piece := mark + word[:length]) in numbers:
+                    break
+            else:
+                return [numbers[UNKNOWN]]
+            pieces.append(numbers[piece])
+            word, mark = word[length:], "##"
+        return pieces
 
 
 class StaticEncoder:
@@ -67,9 +82,10 @@ class StaticEncoder:
         # Eight bits a number, with one scale for each piece.
         vectors, scales = self._arrays["vectors"], self._arrays["scales"]
         sums = np.empty((len(texts), vectors.shape[1]), np.float32)
-        for row, text in enumerate(texts):
-            pieces = np.array(self._vocabulary.split(text.tokens), np.intp)
-            sums[row] = scales[pieces] @ vectors.take(pieces, axis=0)
+        split = self._vocabulary.split
+        for text, total in zip(texts, sums, strict=True):
+            pieces = split(text.tokens)
+            scales[pieces].dot(vectors.take(pieces, axis=0).astype(np.float32), out=total)
         return unit_rows(sums)
 
     def zipf(self, word: str) -> float:

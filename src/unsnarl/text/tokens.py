@@ -9,7 +9,9 @@ MAX_CHARACTERS = 2000
 
 # Chinese and Japanese put no spaces between words, so each character is a token.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"[^\W{_UNSPACED}]+(?:'[a-z]+)?|\S")
+_TOKEN, _ASCII_TOKEN = (
+    re.compile(rf"{letter}+(?:'[a-z]+)?|\S") for letter in (rf"[^\W{_UNSPACED}]", "[a-z0-9_]")
+)
 
 
 class Text(NamedTuple):
@@ -26,8 +28,9 @@ def tokenize(raw: str) -> Text:
     ['ada', ':', 'it', "doesn't", 'boot', '?', '!']
     """
     text = raw[:MAX_CHARACTERS]
-    if not text.isascii():
-        # A lone surrogate, left by a client that cut an emoji in half, is not valid text.
-        text = text.encode(errors="ignore").decode()
-        text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    if text.isascii():
+        return Text(raw, _ASCII_TOKEN.findall(text.lower()))
+    # A lone surrogate, left by a client that cut an emoji in half, is not valid text.
+    text = text.encode(errors="ignore").decode()
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
     return Text(raw, _TOKEN.findall(text.lower()))

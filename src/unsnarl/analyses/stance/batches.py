@@ -15,6 +15,6 @@ def padded(length: int) -> int:
 def batches(lengths: Sequence[int], tokens: int) -> Iterator[NDArray[np.intp]]:
     """The rows of each batch: of one padded length, and about so many tokens in all."""
     widths = np.array(list(map(padded, lengths)))
-    for width in np.unique(widths):
+    for width in sorted(set(widths.tolist())):
         rows = np.flatnonzero(widths == width)
         yield from np.array_split(rows, -(-len(rows) // max(1, tokens // width)))

@@ -3,21 +3,27 @@
 from functools import lru_cache
 
 from unsnarl.analyses.contract import Method, Setup
-from unsnarl.analyses.stance.judge import Judge
+from unsnarl.analyses.stance.judge import Judge, Scorer
 from unsnarl.analyses.stance.student import Student
-from unsnarl.analyses.stance.teacher import Teacher
+from unsnarl.models import Model
 
 _HERE = "unsnarl.analyses.stance"
 _load_student = lru_cache(maxsize=2)(Student.load)
-_load_teacher = lru_cache(maxsize=1)(Teacher.load)
 
 
 def _student(setup: Setup) -> Judge:
     return Judge(_load_student(setup.model).score, setup)
 
 
+@lru_cache(maxsize=1)
+def _teacher_scorer(model: Model) -> Scorer:
+    from unsnarl.analyses.stance.teacher import Teacher
+
+    return Teacher.load(model).score
+
+
 def _teacher(setup: Setup) -> Judge:
-    return Judge(_load_teacher(setup.model).score, setup)
+    return Judge(_teacher_scorer(setup.model), setup)
 
 
 def _published(setup: Setup) -> Judge:

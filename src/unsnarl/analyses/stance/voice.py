@@ -72,7 +72,7 @@ def own_words(text: str, parent: str = "", addressee: str | None = None) -> str:
         text = QUOTED_LINE.sub(lambda q: _after_echo(q[1], parent) if is_one_line else "", text)
     if parent and ('"' in text or "“" in text):
         text = _QUOTED_SPAN.sub(lambda span: '""' if span[1] in parent else span[0], text)
-    if "/" in text or "www." in text:
+    if "//" in text or "www." in text or ("](" in text and "/" in text):
         text = _LINK.sub(lambda link: "link" if not link[1] or "/" in link[1] else link[1], text)
     if "@" in text:
         text = _MENTION.sub("", text)

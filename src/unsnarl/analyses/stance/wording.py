@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
 from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.stance.inputs import FACTS, Inputs
@@ -24,6 +24,15 @@ _MIX = 1_000_003
 _PARENT_WORD, _FACT = 0.2, 0.5
 
 
+class Rows(NamedTuple):
+    """A sparse matrix, row by row. SciPy's takes longer to import than a small input takes."""
+
+    values: Floats
+    columns: NDArray[np.intp]
+    #: Where each row starts in the two arrays above, and where the last ends. None is empty.
+    edges: NDArray[np.intp]
+
+
 class Wording(NamedTuple):
     #: For each column, how rare it is; 0 for one that training hardly saw.
     rarities: Floats
@@ -33,9 +42,11 @@ class Wording(NamedTuple):
     def logits(self, inputs: Inputs) -> np.ndarray:
         return mixed(self.outputs(features(inputs, self.rarities)))
 
-    def outputs(self, rows: sparse.csr_array) -> Floats:
-        flat: Floats = rows @ self.weights.reshape(len(self.weights), -1)
-        return flat.reshape(-1, *self.weights.shape[1:])
+    def outputs(self, rows: Rows) -> Floats:
+        terms = self.weights.take(rows.columns, axis=0)
+        terms *= rows.values[:, None, None]
+        sums: Floats = np.add.reduceat(terms, rows.edges[:-1])
+        return sums
 
 
 def mixed(outputs: Floats) -> np.ndarray:
@@ -49,7 +60,7 @@ def width(vocabulary_size: int) -> int:
     return FIRST_WORD + 2 * vocabulary_size
 
 
-def features(inputs: Inputs, rarities: Floats) -> sparse.csr_array:
+def features(inputs: Inputs, rarities: Floats) -> Rows:
     """TF-IDF of each reply, beside its parent's sketch."""
     count, first_reply_word = len(inputs.lengths), (FIRST_WORD + len(rarities)) // 2
     words = np.fromiter(chain.from_iterable(inputs.replies), np.intp)
@@ -63,10 +74,10 @@ def features(inputs: Inputs, rarities: Floats) -> sparse.csr_array:
     context = np.hstack([facts, FIRST_WORD + inputs.parents])
     strengths = np.full(context.shape, _PARENT_WORD, np.float32)
     strengths[:, : len(FACTS)], strengths[:, len(FACTS)] = _FACT * inputs.facts, 1
-    cells = (
-        np.concatenate([rows.repeat(2), np.arange(count).repeat(context.shape[1])]),
-        np.concatenate([terms, context], None),
-    )
-    return sparse.csr_array(
-        (np.concatenate([values, strengths], None), cells), (count, len(rarities))
+    owners = np.concatenate([rows.repeat(2), np.arange(count).repeat(context.shape[1])])
+    order = np.argsort(owners, kind="stable")
+    return Rows(
+        np.concatenate([values, strengths], None)[order],
+        np.concatenate([terms, context], None)[order],
+        np.searchsorted(owners[order], np.arange(count + 1)),
     )

@@ -3,7 +3,6 @@
 import math
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from unsnarl.analyses.contract import Item
 from unsnarl.analyses.threads.names import NAME, Directory
 from unsnarl.analyses.threads.rooms import in_thread
 from unsnarl.text.encoder import static_encoder
+from unsnarl.text.memo import WordMemo
 
 CUES = (
     "length",
@@ -125,8 +125,7 @@ def rarities(keywords: np.ndarray) -> np.ndarray:
     return -(keywords >> _HASH_BITS)
 
 
-@lru_cache(maxsize=100_000)
-def _keyword(token: str) -> int:
+def _hash_keyword(token: str) -> int:
     """A word's hash, lowered by its rarity so that the rarest sorts first; 0 for a common word."""
     zipf = static_encoder().zipf(token)
     if zipf >= _KEYWORD_ZIPF or not token[0].isalnum():
@@ -134,6 +133,9 @@ def _keyword(token: str) -> int:
     rarity = min(7, 1 + int(2 * (_KEYWORD_ZIPF - zipf)))
     # Six letters are a crude stem that serves inflected languages too.
     return (_hash(token[:6] if token.isalpha() else token) >> 3) - (rarity << _HASH_BITS)
+
+
+_keyword = WordMemo(_hash_keyword).__getitem__
 
 
 def _hash(text: str) -> int:

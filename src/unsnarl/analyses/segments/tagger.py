@@ -58,7 +58,7 @@ class Tagger:
         in_doubt = [(part[1:] >= DOUBT).any() for part in np.split(chances, ends)]
         if unit == "topic" and any(in_doubt):
             rows = np.repeat(in_doubt, lengths)
-            blind = _blind(Features(*(array[rows] for array in seen)))
+            blind = _blind(Features._make(array[rows] for array in seen))
             chances[rows] = (chances[rows] + self._read(blind, lengths[in_doubt], unit)) / 2
         return np.split(chances, ends)
 

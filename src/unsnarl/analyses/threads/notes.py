@@ -122,7 +122,8 @@ class NoteTaker:
 
 def rarities(keywords: np.ndarray) -> np.ndarray:
     """From 1 for a fairly common word to 7 for a rare one; 0 for padding."""
-    return -(keywords >> _HASH_BITS)
+    found: np.ndarray = -(keywords >> _HASH_BITS)
+    return found
 
 
 def _hash_keyword(token: str) -> int:

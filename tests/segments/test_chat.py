@@ -127,3 +127,20 @@ def test_chunks_keep_to_pseudonyms(cli, export):
     )
     assert run.status == 0
     assert "Quill" not in run.out
+
+
+def test_talks_that_are_scored_together_have_no_effect_on_each_other(sample, dialogue):
+    alone = list(unsnarl.segment(dialogue))
+    nameless = [replace(m, channel="nameless", author=None) for m in unsnarl.read(dialogue)]
+    crowd = [*sample[:40], *nameless, *unsnarl.read(dialogue), *sample[40:80]]
+    together = [result for result in unsnarl.segment(crowd) if result.channel == "desk"]
+    assert segments(together) == segments(alone)
+    scores = [result.segment_score for result in alone]
+    assert [result.segment_score for result in together] == pytest.approx(scores, abs=1e-6)
+
+
+def test_many_documents_get_the_labels_that_each_gets_alone(dialogue):
+    turns = [message.text for message in unsnarl.read(dialogue)]
+    documents = [turns[first:] for first in range(len(turns) + 1)] * 2
+    segmenter = unsnarl.Segmenter(unit="topic")
+    assert list(segmenter.label_all(documents)) == list(map(segmenter.labels, documents))

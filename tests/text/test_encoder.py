@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -5,9 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers.models import WordPiece
 
 from unsnarl.errors import ModelError
-from unsnarl.text.encoder import load_encoder
+from unsnarl.models import open_model
+from unsnarl.text.encoder import LONGEST_WORD, UNKNOWN, Vocabulary, load_encoder
 from unsnarl.text.tokens import tokenize
 
 
@@ -54,3 +57,13 @@ def test_a_folder_that_holds_no_usable_transformer_is_refused(tiny_transformer, 
     Path(broken, "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(ModelError, match="Cannot load the encoder"):
         encode("hi", encoder=load_encoder(str(broken)))
+
+
+def test_words_are_split_as_the_tokenizers_package_splits_them(sample):
+    vocabulary = Vocabulary(json.loads(open_model("encoder", "encoder").read("pieces.json")))
+    model = WordPiece(vocabulary.numbers, unk_token=UNKNOWN, max_input_chars_per_word=LONGEST_WORD)
+    odd = f"переустановила xqzvk9 naïveté ꙮ aꙮb 好 🙂 {'a' * 40} {'я' * 40} {'a' * 41}"
+    for text in [odd, *(message.text for message in sample)]:
+        tokens = tokenize(text).tokens
+        expected = [piece.id for token in tokens for piece in model.tokenize(token)]
+        assert vocabulary.split(tokens).tolist() == expected

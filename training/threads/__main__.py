@@ -30,6 +30,8 @@ from unsnarl.types import Message
 
 TEACHER = {"epochs": 5, "final_epochs": 0}
 STUDENT = {"epochs": 2, "final_epochs": 3}
+#: Chosen on the development sets, where it changes one parent in 300 and next to no score.
+SHORTLIST = 8
 TEMPERATURES = (1.0, 1.1, 1.2, 1.3)
 DEV_SETS = ("ubuntu dev", "other-irc dev", "gitter dev")
 #: Unlabelled chat is cut into logs this long. Their first messages lack context, and get no label.
@@ -93,7 +95,8 @@ def bundle(folder: Path, dev: dict[str, list[Log]]) -> None:
         scaled = {name: parameters.second[name] / temperature for name in ("direct", "output")}
         files = dataclasses.replace(parameters, second={**parameters.second, **scaled}).files()
         config = model.manifest.config | {"temperature": temperature}
-        save_model(BUNDLED / "threads", replace(model.manifest, config=config, **fields), files)
+        manifest = replace(model.manifest, config=config, thresholds={"shortlist": SHORTLIST})
+        save_model(BUNDLED / "threads", replace(manifest, **fields), files)
 
     scores = {}
     for temperature in TEMPERATURES:

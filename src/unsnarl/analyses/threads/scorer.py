@@ -61,7 +61,8 @@ class Pass:
 
     def probabilities(self, block: Block) -> Floats:
         logits = self.network.logits(block.pairs, self.hidden(block))
-        return softmax(logits, block.allowed) * (1 - block.dropped)
+        chances: Floats = softmax(logits, block.allowed) * (1 - block.dropped)
+        return chances
 
 
 class FirstPass:

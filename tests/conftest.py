@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -60,6 +61,25 @@ def cli(capfd, tmp_path, monkeypatch):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def guard(tmp_path):
+    """For processes that may connect to some ports of 127.0.0.1, and to nothing else."""
+    (log := tmp_path / "guard.log").touch()
+
+    def environment(*ports):
+        # With a proxy set, some libraries would send even loopback requests there.
+        own = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        paths = [str(Path(__file__).parent / "offline" / "guard"), own.get("PYTHONPATH")]
+        settings = {"GUARD_LOG": str(log), "GUARD_ALLOWS": " ".join(map(str, ports))}
+        return own | settings | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+
+    return SimpleNamespace(
+        environment=environment,
+        refused=lambda: re.findall(r"refused (.*)", log.read_text()),
+        processes=lambda: log.read_text().count("guarded"),
+    )
 
 
 @pytest.fixture(scope="module")

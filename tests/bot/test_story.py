@@ -14,10 +14,11 @@ PINGS = " @everyone @room <!channel>"
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("platform", ["slack", "discord", "irc", "matrix"])
-def test_a_nudge_its_answer_and_what_is_learned(platform, request, export, tmp_path):
+def test_a_nudge_its_answer_and_what_is_learned(platform, request, export, guard, tmp_path):
     world, log = request.getfixturevalue(platform), tmp_path / "bot.log"
+    how = {"environment": guard.environment(world.port)}
 
-    with running_bot(world, log, "--history", export):
+    with running_bot(world, log, "--history", export, **how):
         assert "Only an admin" in world.command("ada", "on")
         world.say("ada", "cycling", ON_GARDENS)
         wait(lambda: "Shadowed" in log.read_text())
@@ -33,7 +34,7 @@ def test_a_nudge_its_answer_and_what_is_learned(platform, request, export, tmp_p
 
     # Or cy's copy of bo's question would pass for a reply to it, and prove nothing.
     unsnarl.write(chatter("garden", datetime.now(UTC)), export)
-    with running_bot(world, log, "--history", export) as bot:
+    with running_bot(world, log, "--history", export, **how) as bot:
         assert "I will remember" in world.press("bo", nudge, "It belongs here")
         # These would be nudged, but for bo's answer, and for a channel that cy cannot see.
         world.say("cy", "garden", ON_DATABASES)
@@ -69,6 +70,7 @@ def test_a_nudge_its_answer_and_what_is_learned(platform, request, export, tmp_p
         bot.terminate()
         assert bot.wait(90) == 0
 
+    assert (guard.refused(), guard.processes()) == ([], 2)
     stored = b"".join(path.read_bytes() for path in (tmp_path / "data").glob("store.sqlite*"))
     assert (b"adjust a bike" in stored) == (platform == "irc")
     for private in ("postgres", "Failed", "Traceback", *world.secrets.values()):

@@ -1,6 +1,6 @@
 """A world is a chat server on loopback, with people in it, and the real bot as a process.
 
-Each has `arguments` and `secrets` for the bot, and these for a test:
+Each has a `port`, `arguments` and `secrets` for the bot, and these for a test:
 
     say(person, channel, text) -> id      delete(person, id)      drop()
     command(person, text) -> text         press(person, nudge, label) -> text
@@ -82,11 +82,13 @@ def process(command, log, **options):
 
 
 @contextmanager
-def running_bot(world, log, *arguments):
+def running_bot(world, log, *arguments, environment=None):
     """It is killed at the end, with no chance to tidy up."""
     command = [sys.executable, "-m", "unsnarl", "bot", *map(str, (*world.arguments, *arguments))]
     # With a proxy set, some libraries would send even loopback requests there.
-    environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    environment = environment or {
+        k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")
+    }
     log.touch()
     start = len(log.read_text())
     with process(command, log, env=environment | world.secrets) as bot:

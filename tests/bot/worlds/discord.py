@@ -38,14 +38,15 @@ class Discord:
         self.faults, self.resumed = [], 0
         #: The channels whose history is refused.
         self.closed = set()
-        address = f"127.0.0.1:{(port := free_port())}"
+        self.port = free_port()
+        address = f"127.0.0.1:{self.port}"
         self._gateway = f"ws://{address}/"
         self.arguments = ["discord", "--api-url", f"http://{address}/api"]
         self.arguments += ["--gateway-url", self._gateway]
         app = web.Application()
         app.router.add_get("/", self._serve_gateway)
         app.router.add_route("*", "/api/{path:.*}", self._serve_api)
-        self.close = serve(run, app, port)
+        self.close = serve(run, app, self.port)
 
     def wait_for_bot(self):
         wait(lambda: self._socket)

@@ -88,7 +88,7 @@ class Irc:
     secrets: ClassVar = {"IRC_PASSWORD": _PASSWORD}
 
     def __init__(self, wire, connect):
-        self._wire, self.people = wire, {}
+        self._wire, self.port, self.people = wire, wire.port, {}
         self.arguments = ["irc", "127.0.0.1", "--port", wire.port, "--no-tls", "--admin", ADMIN]
         self.arguments += [f"--channel={name}" for name in SUBJECTS]
         for name in PEOPLE:

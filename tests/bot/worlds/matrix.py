@@ -64,7 +64,7 @@ def start(program, folder):
 class Matrix:
     def __init__(self, wire, client):
         self._wire, self._client, self._numbers = wire, client, itertools.count()
-        self._tokens, self.rooms, self._since = {}, {}, {}
+        self.port, self._tokens, self.rooms, self._since = wire.port, {}, {}, {}
         #: What the bot has told each person, each with its room.
         self._told = {person: [] for person in PEOPLE}
         for name in (*PEOPLE, "unsnarl"):

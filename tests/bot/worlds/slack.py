@@ -49,13 +49,14 @@ class Slack:
         self.calls, self.faults = [], []
         #: Given a method and its arguments, it may return a response to send in its place.
         self.interfere = lambda method, arguments: None
-        self.url = f"http://127.0.0.1:{(port := free_port())}"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
         self.arguments = ["slack", "--api-url", f"{self.url}/api"]
         app = web.Application()
         app.router.add_route("*", "/api/{method}", self._serve_api)
         app.router.add_get("/socket", self._serve_socket)
         app.router.add_post("/respond/{key}", self._serve_response)
-        self.close = serve(run, app, port)
+        self.close = serve(run, app, self.port)
 
     def wait_for_bot(self):
         wait(lambda: self._socket)

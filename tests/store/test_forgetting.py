@@ -6,6 +6,7 @@ from unsnarl.errors import InputError
 from unsnarl.pipeline import Pipeline
 from unsnarl.store import models
 from unsnarl.store.schema import metadata
+from unsnarl.store import upkeep
 from unsnarl.types import Annotation
 
 MARKER = "qzvmarkerx"
@@ -127,3 +128,8 @@ def test_a_precedent_that_is_edited_or_forgotten_is_quoted_no_more(store, chat, 
     assert quoted() == {"bo is in"}
     store.forget(people=["ada"])
     assert quoted() == {"is ada out? bo is in"}
+    # A bot's deletion is followed by no analysis.
+    store.add(chat(("cy", "out where?"), first=3))
+    with store.database.write() as db:
+        upkeep.discard(db, ["2"])
+    assert [each.suggest_reason["messages"] for each in store.messages()] == [[]]

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, entries, review, rows
-from unsnarl.store.annotations import to_fields
+from unsnarl.store.annotations import reasons, to_fields
 from unsnarl.store.backlog import Ints, integers
 from unsnarl.store.database import Database
 from unsnarl.store.schema import Stage, messages, pending, predictions, quotes
@@ -69,8 +69,7 @@ def save(db: Connection, results: Sequence[tuple[entries.Entry, Analyzed]]) -> N
 
 
 def _quoted(entry: entries.Entry) -> set[str]:
-    reasons = filter(None, (own.get("suggest_reason") for own in entry.predicted.values()))
-    return {precedent["id"] for reason in reasons for precedent in reason.get("messages", ())}
+    return {quote["id"] for reason in reasons(entry.predicted) for quote in reason["messages"]}
 
 
 def _stream(db: Connection) -> tuple[Ints, np.ndarray, Ints]:

@@ -35,6 +35,11 @@ def field(fields: Fields, kind: str, name: str) -> Any:
     return fields[kind].get(name) if kind in fields else None
 
 
+def reasons(fields: Fields) -> list[dict[str, Any]]:
+    """The only part of a prediction that quotes other messages."""
+    return [reason for own in fields.values() if (reason := own.get("suggest_reason"))]
+
+
 def _annotation(name: str, fields: dict[str, Any]) -> Annotation:
     """If its plugin is gone, or its type has changed since, it still gives the same output."""
     if (kind := _installed(name)) and fields.keys() <= set(kind.__struct_fields__):

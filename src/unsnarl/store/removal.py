@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, rows
-from unsnarl.store.schema import Stage, links, messages, questions, quotes
+from unsnarl.store.annotations import reasons
+from unsnarl.store.schema import Stage, links, messages, predictions, questions, quotes
 from unsnarl.types import Message
 
 
@@ -36,11 +37,18 @@ def remove(db: Connection, numbers: Sequence[int]) -> None:
 
 
 def unquote(db: Connection, numbers: Sequence[int]) -> None:
-    """Have the predictions that quote these messages made again."""
-    quoted = messages.alias()
-    pairs = messages.join(quotes).join(quoted, quoted.c.id_hash == quotes.c.id_hash)
-    quoting = select(*messages.c["number", "place"]).select_from(pairs)
-    backlog.add(db, Stage.ANALYSIS, set(rows.among(db, quoting, quoted.c.number, numbers)))
+    """Take these messages out of the predictions that quote them, and have those made again."""
+    hashes = rows.among(db, select(messages.c.id_hash), messages.c.number, numbers)
+    gone = {id_hash for (id_hash,) in hashes}
+    quoting = select(*messages.c["number", "place"], predictions.c.body)
+    quoting = quoting.select_from(messages.join(quotes).join(predictions))
+    found = set(rows.among(db, quoting, quotes.c.id_hash, gone))
+    backlog.add(db, Stage.ANALYSIS, (row[:2] for row in found))
+    for number, _, body in found:
+        fields = rows.decode(body)
+        for reason in reasons(fields):
+            reason["messages"] = [m for m in reason["messages"] if rows.key(m["id"]) not in gone]
+        rows.put(db, predictions, [{"message": number, "body": rows.encode(fields)}])
 
 
 def detach(db: Connection, numbers: Sequence[int]) -> None:

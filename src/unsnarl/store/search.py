@@ -20,7 +20,8 @@ RANKED = 2000
 #: Words commoner than this, on the Zipf scale, say nothing about the subject.
 _COMMON = 5.3
 _SHORTEST_PREFIX = 3
-_TITLE_BONUS = 0.15
+#: Added to a cosine if the title has every word: of a query, and of a question to compare.
+_TITLE_BONUS, _QUESTION_TITLE_BONUS = 0.3, 0.15
 _SIMILAR = 0.5
 
 
@@ -68,7 +69,9 @@ def within(
     return np.intersect1d(numbers, np.fromiter(db.scalars(query), np.int64))
 
 
-def ranked(db: Connection, numbers: Ints, query: str) -> dict[int, float]:
+def ranked(
+    db: Connection, numbers: Ints, query: str, title_bonus: float = _TITLE_BONUS
+) -> dict[int, float]:
     """Conversations with their scores, the best first."""
     columns = select(*conversations.c["number", "title", "vector"])
     found = rows.among(db, columns, conversations.c.number, numbers[-RANKED:].tolist())
@@ -81,7 +84,7 @@ def ranked(db: Connection, numbers: Ints, query: str) -> dict[int, float]:
     vectors = np.frombuffer(packed, np.int8).reshape(len(found), -1).astype(np.float32)
     wanted = set(words(query))
     scores = {
-        number: likeness + _TITLE_BONUS * _share_in(title, wanted)
+        number: likeness + title_bonus * _share_in(title, wanted)
         for (number, title, _), likeness in zip(
             found, (unit_rows(vectors) @ asked).tolist(), strict=True
         )
@@ -100,7 +103,7 @@ def asked_before(db: Connection, text: str, earlier: np.ndarray, limit: int) -> 
         weights[having[having < len(earlier)]] += np.log1p(len(earlier) / (1 + len(having)))
     candidates = np.flatnonzero(weights * earlier)
     best = candidates[np.argsort(weights[candidates], kind="stable")[-200:]]
-    scores = list(ranked(db, best, text).items())[:limit]
+    scores = list(ranked(db, best, text, _QUESTION_TITLE_BONUS).items())[:limit]
     return {number: score for number, score in scores if score >= _SIMILAR}
 
 

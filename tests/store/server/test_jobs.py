@@ -1,5 +1,9 @@
 import io
+import os
+import re
 import stat
+import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -75,3 +79,22 @@ def test_a_cancelled_job_leaves_nothing_that_it_unpacked(
         wait_for(lambda: list(tmp_path.rglob("unsnarl-*")))
         client.delete(f"/api/jobs/{job['id']}")
     wait_for(lambda: not list(tmp_path.rglob("unsnarl-*")), patience=10)
+
+
+def test_the_demo_has_a_store_of_its_own_and_leaves_nothing(tmp_path):
+    httpx2 = pytest.importorskip("httpx2")
+    pytest.importorskip("fastapi", reason="needs the server extra")
+    command = [sys.executable, "-m", "unsnarl", "serve", "--demo", "--port", "0"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            links = (re.search(r"(http://\S+/)\?token=(\S+)", line) for line in server.stderr)
+            address, token = next(filter(None, links)).groups()
+            headers = {"Authorization": f"Bearer {token}"}
+            found = httpx2.get(
+                f"{address}api/search?q=flood", headers=headers, trust_env=False, timeout=60
+            )
+        finally:
+            server.terminate()
+    assert found.json()[0]["title"].startswith("Flood bug")
+    assert list(tmp_path.iterdir()) == []

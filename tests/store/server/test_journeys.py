@@ -92,6 +92,7 @@ def test_revise_a_word_and_relink_a_reply(page, client, local, chat):
 def test_review_retrain_and_undo(page, client, local, sample):
     local.add(sample[:80])
     page.goto(f"{client.link}#view=review")
+    expect(page.get_by_role("button", name="Retrain")).to_be_disabled()
     for count in range(1, 9):
         page.locator("#case [aria-pressed=true]").click()
         expect(page.get_by_text(re.compile(rf"^{count} corrections? so far"))).to_be_visible()

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
 from unsnarl.errors import StoreError
+from unsnarl.retraining.cases import FEWEST
 from unsnarl.server.guard import UPLOADS
 from unsnarl.server.jobs import Job
 from unsnarl.server.replies import Json, content, gives, schema_of
@@ -73,7 +74,9 @@ def analyse(site: Here, again: bool = False) -> Json:
 def history(site: Here) -> Json:
     """Each retraining with its scores, the latest first, and each task's count of corrections."""
     with site.store.database.read() as db:
-        return Json({"trials": models.history(db), "corrections": corrections.counts(db)})
+        return Json(
+            {"trials": models.history(db), "corrections": corrections.counts(db), "fewest": FEWEST}
+        )
 
 
 @router.post("/api/models/{task}", status_code=202, responses=_QUEUED)

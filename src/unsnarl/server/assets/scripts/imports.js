@@ -102,7 +102,12 @@ export async function importView() {
       el("h1", {}, facets.messages ? "Add an export" : "Start with an export"),
       facets.messages
         ? el("p", {}, size, el("a", { href: "#view=overview" }, "Explore them"))
-        : el("p", {}, "It is read by this server, and sent nowhere else."),
+        : el(
+            "p",
+            {},
+            "It is read by this server, and sent nowhere else. To look around without one, run ",
+            el("code", {}, "unsnarl serve --demo"),
+          ),
     );
     notice.hidden = isBusy || !unfinished;
     receipts.replaceChildren(imports.length ? card("Receipts", null, imports.map(receipt)) : "");

@@ -84,7 +84,11 @@ export function playgroundView() {
 
   const run = attempt(async () => {
     draft = text.value;
-    const messages = await ask("/api/playground", "POST", { text: draft });
+    // The first time, the models have to load.
+    results.replaceChildren(el("li.muted", {}, "Analysing…"));
+    const messages = await ask("/api/playground", "POST", { text: draft }).finally(() =>
+      results.replaceChildren(),
+    );
     const byId = new Map(messages.map((each) => [each.id, each]));
     const strands = new Set(messages.map(({ thread, segment }) => thread ?? segment));
     const hues = new Map([...strands].map((strand, index) => [strand, index]));

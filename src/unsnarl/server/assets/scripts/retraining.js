@@ -12,6 +12,7 @@ export function retraining(task) {
   const [summary, trials] = [el("p"), el("ol.items.trials")];
   const button = (label, path, method, selector = "button") =>
     el(selector, { onclick: attempt(() => ask(path, method).then(renew)) }, label);
+  const retrain = button("Retrain", `/api/models/${task}`, "POST", "button.primary");
 
   function trialItem({ time, state, in_use: isInUse, trial }) {
     const { before, after, held_out: heldOut, trained_on: trainedOn } = trial;
@@ -31,7 +32,9 @@ export function retraining(task) {
 
   async function renew() {
     const all = await ask("/api/models");
-    summary.textContent = `${counted(all.corrections[task], "correction")} so far.`;
+    retrain.disabled = all.corrections[task] < all.fewest;
+    const needs = retrain.disabled ? ` Retraining needs ${all.fewest}.` : "";
+    summary.textContent = `${counted(all.corrections[task], "correction")} so far.${needs}`;
     trials.replaceChildren(...all.trials.filter((each) => each.task === task).map(trialItem));
   }
 
@@ -48,7 +51,7 @@ export function retraining(task) {
     el(
       "div.controls",
       {},
-      button("Retrain", `/api/models/${task}`, "POST", "button.primary"),
+      retrain,
       button("Analyse the store again", "/api/analysis?again=true", "POST"),
     ),
     jobs.node,

@@ -3,10 +3,9 @@ from sqlalchemy import text
 
 import unsnarl
 from unsnarl.errors import InputError
-from unsnarl.pipeline import Pipeline
-from unsnarl.store import models
+from unsnarl.loading import Plan
+from unsnarl.store import models, upkeep
 from unsnarl.store.schema import metadata
-from unsnarl.store import upkeep
 from unsnarl.types import Annotation
 
 MARKER = "qzvmarkerx"
@@ -87,8 +86,8 @@ def test_another_messages_prediction_stops_quoting_it(store, export, monkeypatch
             said.append(result.text)
             yield unsnarl.Analyzed(result.message, (*result.annotations, Echo(said[0])))
 
-    run = Pipeline.run
-    monkeypatch.setattr(Pipeline, "run", quoting)
+    run = Plan.run
+    monkeypatch.setattr(Plan, "run", quoting)
     store.add(export)
     assert all(MARKER in result.get(Echo).reason for result in store.messages())
     store.forget(channels=["vaultqz"])
@@ -120,8 +119,8 @@ def test_a_precedent_that_is_edited_or_forgotten_is_quoted_no_more(store, chat, 
             each.get(Reasoned).suggest_reason["messages"][0]["text"] for each in store.messages()
         }
 
-    run = Pipeline.run
-    monkeypatch.setattr(Pipeline, "run", quoting)
+    run = Plan.run
+    monkeypatch.setattr(Plan, "run", quoting)
     # The last has every word of the first, and lies in another channel.
     store.add(chat(("ada", "bo is out"), ("bo", "is ada out? bo is in", {"channel": "random"})))
     store.add(chat(("ada", "bo is in")))
@@ -132,4 +131,4 @@ def test_a_precedent_that_is_edited_or_forgotten_is_quoted_no_more(store, chat, 
     store.add(chat(("cy", "out where?"), first=3))
     with store.database.write() as db:
         upkeep.discard(db, ["2"])
-    assert [each.suggest_reason["messages"] for each in store.messages()] == [[]]
+    assert [each.get(Reasoned).suggest_reason["messages"] for each in store.messages()] == [[]]

@@ -34,6 +34,7 @@ from unsnarl.store.analysing import Progress
 from unsnarl.store.backlog import Ints
 from unsnarl.store.database import Database
 from unsnarl.store.importing import Imported
+from unsnarl.store.names import channel_numbers
 from unsnarl.store.schema import channels as channel_table
 from unsnarl.store.schema import messages as message_table
 from unsnarl.text.sizes import UNLIMITED, Limits
@@ -278,7 +279,7 @@ def _has_local_ids(receipt: Receipt) -> bool:
 def _within(
     db: Connection, numbers: Ints, channels: Sequence[str], since: When, until: When
 ) -> Ints:
-    named = forgetting.channel_numbers(db, _several(channels))
+    named = channel_numbers(db, _several(channels))
     dates = read_options({"since": since, "until": until})
     return search.within(db, numbers, named, dates.since, dates.until)
 

@@ -21,6 +21,7 @@ from unsnarl.store.bots.journal import Entry
 from unsnarl.store.bots.nudges import Nudge, Outcome
 from unsnarl.store.bots.profiles import Profile
 from unsnarl.store.database import Database
+from unsnarl.store.names import name_key
 from unsnarl.types import Message
 
 #: A message that takes longer than this to be weighed gets no nudge: its author has moved on.
@@ -210,10 +211,10 @@ class Workspace:
     def _name_places(self) -> None:
         """Forgotten channels are left out, and namesakes are told apart."""
         with self.database.read() as db:
-            bars = journal.bars(db, [removal.name_key("channel", p.name) for p in self._joined])
+            bars = removal.barred_among(db, [name_key("channel", p.name) for p in self._joined])
         self.named = {}
         for place in sorted(self._joined):
-            if removal.name_key("channel", place.name) not in bars:
+            if name_key("channel", place.name) not in bars:
                 is_taken = place.name in self.named
                 name = f"{place.name}-{digest(place.id)[:4]}" if is_taken else place.name
                 self.named[name] = place._replace(name=name)

@@ -76,7 +76,7 @@ class Queue:
 
     def folder(self, job: Job) -> Path:
         """For the job's upload and temporary files. It is deleted when the job ends."""
-        return self._database.private_folder(f"uploads/{self._name}-{job.id}")
+        return self._database.private_folder(self._place_of(job))
 
     def start(self, job: Job, **arguments: Any) -> Job:
         with self._lock:
@@ -101,6 +101,9 @@ class Queue:
         self._runner.shutdown()
         self._claim.release()
         self._clear_away_orphans()
+
+    def _place_of(self, job: Job) -> str:
+        return f"uploads/{self._name}-{job.id}"
 
     def _lock_of(self, server: str) -> BaseFileLock:
         path = self._database.private_folder("servers") / server
@@ -149,7 +152,7 @@ class Queue:
                 self._end(job, "failed" if job.result is None else "done")
 
     def _end(self, job: Job, state: Literal["done", "failed", "cancelled"]) -> None:
-        shutil.rmtree(self.folder(job), ignore_errors=True)
+        shutil.rmtree(self._database.folder / self._place_of(job), ignore_errors=True)
         if job.is_open:
             job.state = state
             self._ended.labels(job.kind, state).inc()

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import signal
 import socket
 from contextlib import suppress
 
@@ -40,8 +39,7 @@ def listen(host: str, port: int, *, or_next: bool) -> socket.socket:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Until Ctrl-C or SIGTERM, both of which unwind the stack, so that jobs are ended too."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Until Ctrl-C, or a signal that the command line takes for it."""
     with suppress(KeyboardInterrupt):
         server_for(app).run([listener])
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select, tuple_
 from unsnarl.errors import InputError
 from unsnarl.store import backlog, entries, rows, settings, summaries, upkeep
 from unsnarl.store.entries import Entry
-from unsnarl.store.forgetting import channel_numbers
+from unsnarl.store.names import channel_numbers
 from unsnarl.store.schema import channels, corrections, messages
 from unsnarl.text.encoder import static_encoder
 

@@ -91,9 +91,9 @@ class Database:
             yield db
 
     @contextmanager
-    def step(self) -> Iterator[Connection]:
+    def step(self, *, synced: bool = False) -> Iterator[Connection]:
         """One of many transactions in a row. It pauses afterwards, to let a waiting writer in."""
-        with self.write(synced=False) as db:
+        with self.write(synced=synced) as db:
             yield db
         time.sleep(2 * _POLL)
 

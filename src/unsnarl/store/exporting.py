@@ -122,7 +122,8 @@ class Changes:
         with self._database.read() as db:
             numbers = db.scalars(select(conversations.c.number).where(outdated | unseen)).all()
         for batch in rows.batches(numbers, _AT_ONCE):
-            with self._database.step() as db:
+            # The caller keeps a cursor, which must never be ahead of the disk.
+            with self._database.step(synced=True) as db:
                 self._record_batch(db, batch)
 
     def _record_batch(self, db: Connection, numbers: Sequence[int]) -> None:

@@ -15,7 +15,7 @@ from unsnarl.formats.base import listing
 from unsnarl.store import backlog, fulltext, importing, removal, rows, settings
 from unsnarl.store.bots import forgetting as bots
 from unsnarl.store.database import Database
-from unsnarl.store.removal import name_key
+from unsnarl.store.names import channel_numbers, folded, name_key
 from unsnarl.store.schema import (
     Stage,
     barred,
@@ -130,7 +130,7 @@ class _Choice:
 
     def _written_by(self, name: str) -> set[int]:
         """A person is found by their id, or by any name that they have gone by."""
-        wanted = name_key("", name)
+        wanted = folded(name)
         found: dict[int, str] = {}
         seen = set()
         archived = _streamed(self._db, select(*messages.c["person", "body"]))
@@ -138,9 +138,9 @@ class _Choice:
             message = rows.message_in(body)
             if (names := (message.author, message.author_id)) not in seen:
                 seen.add(names)
-                if message.person and wanted in (name_key("", each) for each in names if each):
+                if message.person and wanted in (folded(each) for each in names if each):
                     found[person] = message.person
-        with_ids = sorted({id for id in found.values() if name_key("", id) != wanted})
+        with_ids = sorted({id for id in found.values() if folded(id) != wanted})
         if len(with_ids) > 1:
             raise InputError(
                 f"{len(with_ids)} people go by the name {name!r}. Give --person the id of each "
@@ -155,22 +155,10 @@ class _Choice:
         return self._db.scalar(select(barred).filter_by(key=name_key(kind, name))) is not None
 
 
-def channel_numbers(db: Connection, names: Sequence[str]) -> list[int]:
-    stored = db.execute(select(*channels.c["number", "name"]).where(channels.c.name != "")).all()
-    numbers = []
-    for name in names:
-        found = [row.number for row in stored if name_key("", row.name) == name_key("", name)]
-        if not found:
-            known = listing(sorted(row.name for row in stored)) or "none"
-            raise InputError(f"--channel: the store has no channel {name!r}. It has: {known}.")
-        numbers += found
-    return numbers
-
-
 def _drop_corrections_naming(db: Connection, names: Sequence[str]) -> None:
-    gone = {name_key("", name) for name in names}
+    gone = {folded(name) for name in names}
     for row in db.execute(select(corrections).filter_by(task="routing")).all():
-        if name_key("", rows.decode(row.value)["channel"]) in gone:
+        if folded(rows.decode(row.value)["channel"]) in gone:
             db.execute(corrections.delete().filter_by(message=row.message, task="routing"))
 
 

@@ -10,7 +10,7 @@ from unsnarl.formats import Change
 from unsnarl.formats.ids import digest
 from unsnarl.formats.sorting import changed, edit_time
 from unsnarl.store import backlog, removal, rows, settings
-from unsnarl.store.removal import bars
+from unsnarl.store.removal import barred_among, bars
 from unsnarl.store.schema import Stage, barred, channels, messages, people
 from unsnarl.types import Message
 
@@ -95,7 +95,7 @@ class Merger:
         if db.scalar(select(barred).limit(1)) is not None:
             keys = [bars(message) for message, _ in placed]
             wanted = {key for own in keys for key in own}
-            hits = {key for (key,) in rows.among(db, select(barred), barred.c.key, wanted)}
+            hits = barred_among(db, wanted)
             placed = [each for each, own in zip(placed, keys, strict=True) if hits.isdisjoint(own)]
         self.counts["barred"] += len(batch) - len(placed)
         return placed

@@ -1,17 +1,16 @@
 """Takes messages out, and leaves word for all that depended on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
 from unsnarl.store import backlog, rows
 from unsnarl.store.annotations import reasons
-from unsnarl.store.schema import Stage, links, messages, predictions, questions, quotes
+from unsnarl.store.names import name_key
+from unsnarl.store.schema import Stage, barred, links, messages, predictions, questions, quotes
 from unsnarl.types import Message
 
-
-def name_key(kind: str, name: str) -> int:
-    return rows.key(kind, name.strip().lstrip("#@").casefold())
+_BARRED = select(barred)
 
 
 def message_key(message: Message) -> int:
@@ -28,6 +27,10 @@ def bars(message: Message) -> list[int]:
         *(name_key(kind, name) for kind, name in names if name),
         *([name_key("name", message.author)] if message.author else []),
     ]
+
+
+def barred_among(db: Connection, keys: Iterable[int]) -> set[int]:
+    return {key for (key,) in rows.among(db, _BARRED, barred.c.key, keys)}
 
 
 def remove(db: Connection, numbers: Sequence[int]) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from unsnarl.store import removal, rows
 from unsnarl.store.bots import journal, nudges, profiles
-from unsnarl.store.removal import name_key
+from unsnarl.store.names import name_key
 from unsnarl.store.schema import bot_messages, channels, messages
 
 

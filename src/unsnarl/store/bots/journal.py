@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
 from unsnarl.store import removal, rows, settings
-from unsnarl.store.schema import barred, bot_messages
+from unsnarl.store.schema import bot_messages
 from unsnarl.types import Message
 
-_BARS, _KEYS = select(barred), select(bot_messages.c.key)
+_KEYS = select(bot_messages.c.key)
 
 
 class Entry(NamedTuple):
@@ -24,16 +24,11 @@ def key(workspace: str, id: str) -> int:
     return rows.key(workspace, id)
 
 
-def bars(db: Connection, keys: Iterable[int]) -> set[int]:
-    """Those of some keys that are barred."""
-    return {bar for (bar,) in rows.among(db, _BARS, barred.c.key, keys)}
-
-
 def add(db: Connection, workspace: str, entries: Sequence[Entry], since: datetime) -> list[Entry]:
     """Store and return those that are new, recent enough and not barred."""
     oldest = max(rows.microseconds(since), settings.get(db, "forgotten before", 0))
     possible = [removal.bars(entry.message) for entry in entries]
-    hits = bars(db, {bar for own in possible for bar in own})
+    hits = removal.barred_among(db, {bar for own in possible for bar in own})
     keys = [key(workspace, entry.message.id) for entry in entries]
     known = {k for (k,) in rows.among(db, _KEYS, bot_messages.c.key, keys)}
     added, written = [], []

@@ -59,14 +59,15 @@ def test_convert_adds_nothing_and_keeps_ids_and_text(cli, tmp_path):
     assert "parent" not in line
 
 
-def test_dates_select_whole_conversations_in_analyze_but_messages_in_convert(cli, tmp_path):
+def test_dates_select_whole_conversations_where_a_command_finds_them(cli, tmp_path):
     records = [
         {"id": "0", "time": "2024-03-01T09:00:00Z", "text": "old news", "root": "0"},
         {"id": "1", "time": "2024-03-04T23:00:00Z", "text": "how do I log in?", "root": "1"},
         {"id": "2", "time": "2024-03-05T07:00:00Z", "text": "use the link", "reply_to": "1"},
     ]
     (tmp_path / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    for command, kept in {"analyze": ["1", "2"], "convert": ["2"]}.items():
+    kept_by = {"analyze": ["1", "2"], "convert": ["2"], "normalize": ["2"], "route": ["2"]}
+    for command, kept in kept_by.items():
         run = cli(command, "in.jsonl", "--since", "2024-03-05", "-o", "-")
         assert [line["id"] for line in lines(run)] == kept
 

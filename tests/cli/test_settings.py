@@ -125,6 +125,7 @@ def test_a_named_file_must_exist(cli, settings):
 def test_a_misspelt_variable_is_pointed_out(cli, settings, monkeypatch):
     monkeypatch.setenv("UNSNARL_PSEUDONIMIZE", "1")
     monkeypatch.setenv("UNSNARL_DATA", "elsewhere")
+    assert "UNSNARL_CONFIG" not in cli("train", "threads", "chat.jsonl", "-o", "model").err
     notes = [line for line in cli("convert", "chat.jsonl").err.splitlines() if "UNSNARL" in line]
     assert notes == [
         "Note     UNSNARL_PSEUDONIMIZE is not used. Did you mean UNSNARL_PSEUDONYMIZE?"

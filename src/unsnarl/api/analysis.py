@@ -1,6 +1,7 @@
 """Analysing chat."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar, Unpack, cast, overload
 
@@ -70,7 +71,8 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     """Run every analysis, or the named ones, and yield each message with its results.
 
     `chat` is a path, several paths, messages or dictionaries. A pandas or Arrow table comes back
-    as a table. `since` and `until` select whole conversations, so no answer loses its question.
+    as a table. `since` and `until` select whole conversations, so no answer loses its question;
+    or messages, if none of the tasks finds conversations.
     """
     receipt: Receipt = options.pop("receipt", None) or Receipt()
     reading = cast(Options, {k: options.pop(k) for k in Options.__annotations__ if k in options})
@@ -98,11 +100,26 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
     # A caller's iterator may be a feed, where filling a batch would mean waiting.
     is_feed = live and isinstance(chat, Iterator)
     results = plan.pipeline().run(messages, batch_size=1) if is_feed else plan.run(messages)
-    if dates.since or dates.until:
-        from unsnarl.insights import select
+    if not (dates.since or dates.until):
+        return results
+    if "threads" not in plan.steps:
+        # What was said before the period has still been learned from.
+        return _between(results, dates.since, dates.until)
+    from unsnarl.insights import select
 
-        return select(results, dates.since, dates.until, receipt)
-    return results
+    return select(results, dates.since, dates.until, receipt)
+
+
+def _between(
+    results: Iterable[Analyzed], since: datetime | None, until: datetime | None
+) -> Iterator[Analyzed]:
+    for result in results:
+        if (
+            (time := result.message.time)
+            and time >= (since or time)
+            and not (until and time >= until)
+        ):
+            yield result
 
 
 @overload

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, cast, overload
+from typing import Any, TypeVar, Unpack, overload
 
 from unsnarl.analyses.routing.descriptions import Descriptions, read_descriptions
 from unsnarl.analyses.routing.methods import Routing
@@ -13,14 +12,13 @@ from unsnarl.analyses.routing.router import Router
 from unsnarl.api import tables
 from unsnarl.api.analysis import AnalysisOptions, analyze
 from unsnarl.api.history import rows_of
-from unsnarl.api.reading import Chat, Options, read, read_options
+from unsnarl.api.reading import Chat, read
 from unsnarl.errors import ModelError
 from unsnarl.loading import Plan
 from unsnarl.notebook import previewed
 from unsnarl.types import Analyzed, LeftAlone, Receipt, Route
 
 _Table = TypeVar("_Table", bound=tables.Table)
-_DATING = ("since", "until", "timezone", "day_first")
 
 
 @overload
@@ -37,14 +35,9 @@ def route(chat: Any, **options: Any) -> Any:
     'pets'
     """
     receipt = options["receipt"] = options.get("receipt") or Receipt()
-    if tables.is_table(chat):
-        return analyze(chat, ["routing"], **options)
-    dates = read_options(cast(Options, {k: options[k] for k in _DATING if k in options}))
-    # What was said before the period is still learned from.
-    options["since"] = options["until"] = None
     results = analyze(chat, ["routing"], **options)
-    if dates.since or dates.until:
-        results = _between(results, dates.since, dates.until)
+    if tables.is_table(chat):
+        return results
     return _tallied(results, receipt, options.get("budget") or BUDGET)
 
 
@@ -73,18 +66,6 @@ def router(
     if isinstance(analysis := chosen.start(setup), Routing):
         return analysis.router
     raise ModelError(f"The model {setup.model.name} offers no router. Use unsnarl.route.")
-
-
-def _between(
-    results: Iterable[Analyzed], since: datetime | None, until: datetime | None
-) -> Iterator[Analyzed]:
-    for result in results:
-        if (
-            (time := result.message.time)
-            and time >= (since or time)
-            and not (until and time >= until)
-        ):
-            yield result
 
 
 def _tallied(results: Iterable[Analyzed], receipt: Receipt, budget: float) -> Iterator[Analyzed]:

@@ -35,7 +35,7 @@ _WAITS_FOR = {"key": "pseudonymize", "checkpoints": "scheduler"}
 _NEVER_MASKED = (("search",), ("collect", "reddit"))
 _PATHS = ("db", "key", "dictionary", "descriptions", "history", "replay", "trees", "checkpoints")
 _NAMES_OR_PATHS = ("model", "encoder", "tokenizer", "config")
-_PREFIX = "UNSNARL_"
+_PREFIX, _FILE_VARIABLE = "UNSNARL_", "UNSNARL_CONFIG"
 
 
 def apply_settings(app: App, command: Command, arguments: ArgumentCollection) -> None:
@@ -76,7 +76,7 @@ def apply_settings(app: App, command: Command, arguments: ArgumentCollection) ->
 def config_file() -> Path:
     from platformdirs import user_config_path
 
-    named = os.environ.get("UNSNARL_CONFIG")
+    named = os.environ.get(_FILE_VARIABLE)
     default = user_config_path("unsnarl", appauthor=False) / "config.toml"
     return Path(named).expanduser() if named else default
 
@@ -94,7 +94,7 @@ def _settable(arguments: Iterable[Argument]) -> dict[str, Argument]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    if not path.exists() and not os.environ.get("UNSNARL_CONFIG"):
+    if not path.exists() and not os.environ.get(_FILE_VARIABLE):
         return {}
     import tomllib
 
@@ -201,7 +201,7 @@ def _note_settings(options: Mapping[str, Argument]) -> None:
 def _note_misspelt_variables(command: Command, options: Collection[str]) -> None:
     """Not an error, since other programs set variables too: UNSNARL_PORT, in Kubernetes."""
     own = {variable(name): variable(name, command) for name in options if name not in SHARED}
-    known = {*map(variable, SHARED), *(variable(name, command) for name in options)}
+    known = {_FILE_VARIABLE, *map(variable, SHARED), *(variable(name, command) for name in options)}
     others = tuple(variable("", (name,)) for name in _commands_in(()) if name != command[0])
     for name in sorted(os.environ.keys() - known):
         is_ours = name.startswith(_PREFIX) and not name.startswith(others)

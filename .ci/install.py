@@ -60,7 +60,7 @@ def require(holds: bool, claim: str) -> None:
 
 
 class Environment:
-    def __init__(self, name: str, base: "Environment | None" = None) -> None:
+    def __init__(self, name: str, base: Environment | None = None) -> None:
         """One with a `base` sees what is installed there, so only the rest is downloaded."""
         venv.create(name)
         self.scripts = Path(name, "Scripts" if os.name == "nt" else "bin").absolute()

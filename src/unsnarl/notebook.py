@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import wraps
 from html import escape
-from typing import Any, ParamSpec, TypeVar, cast
-
-_T = TypeVar("_T")
-_P = ParamSpec("_P")
+from typing import Any, cast
 
 _FIRST_ROWS, _MOST_ROWS = 10, 100
 _CELL_LENGTH, _REPR_LENGTH = 400, 60
@@ -40,21 +37,21 @@ class Shown:
         return table([self])
 
 
-class Listing(list[_T]):
+class Listing[T](list[T]):
     """A list that a notebook shows as a table."""
 
     def _repr_html_(self) -> str:
         return table(self)
 
 
-class Results(Iterator[_T]):
+class Results[T](Iterator[T]):
     """An iterator whose start a notebook shows as a table. Showing it uses nothing up."""
 
-    def __init__(self, results: Iterator[_T]) -> None:
-        self._rest, self._seen = results, deque[_T]()
+    def __init__(self, results: Iterator[T]) -> None:
+        self._rest, self._seen = results, deque[T]()
         self._failure: BaseException | None = None
 
-    def __next__(self) -> _T:
+    def __next__(self) -> T:
         if self._seen:
             return self._seen.popleft()
         if self._failure:
@@ -84,15 +81,15 @@ class Results(Iterator[_T]):
         return table(list(self._seen)[:_FIRST_ROWS], caption)
 
 
-def previewed(function: Callable[_P, _T]) -> Callable[_P, _T]:
+def previewed[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Wraps the iterator that a function returns in `Results`."""
 
     @wraps(function)
-    def wrapper(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
         results = function(*args, **kwargs)
         # To look ahead in a live feed would be to wait for it.
         if isinstance(results, Iterator) and not kwargs.get("live"):
-            return cast(_T, Results(results))
+            return cast(T, Results(results))
         return results
 
     return wrapper

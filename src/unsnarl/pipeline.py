@@ -2,16 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import TypeVar
+from itertools import batched, chain
 
 from unsnarl.analyses.contract import Analysis, Item, prepare
 from unsnarl.text.encoder import Encoder
 from unsnarl.types import Analyzed, Message
 
 BATCH_SIZE = 512
-
-_T = TypeVar("_T")
 
 
 class Pipeline:
@@ -35,15 +32,16 @@ class Pipeline:
         yield from self.finish()
 
     def prepare(self, messages: Iterable[Message]) -> Iterator[Item]:
-        return chain.from_iterable(prepare(batch, self._encoder) for batch in batched(messages))
+        batches = batched(messages, BATCH_SIZE)
+        return chain.from_iterable(prepare(batch, self._encoder) for batch in batches)
 
     def annotate(self, items: Iterable[Item]) -> Iterator[Item]:
         """Like `run`, for items that another pipeline may have prepared and annotated."""
-        for batch in batched(items):
+        for batch in batched(items, BATCH_SIZE):
             yield from self._advance(batch)
         yield from self._advance([], last=True)
 
-    def _advance(self, items: list[Item], *, last: bool = False) -> list[Item]:
+    def _advance(self, items: Sequence[Item], *, last: bool = False) -> Sequence[Item]:
         for analysis, waiting in self._stages:
             waiting.extend(items)
             annotations = [*analysis.feed(items), *(analysis.finish() if last else ())]
@@ -51,9 +49,3 @@ class Pipeline:
             for item, annotation in zip(items, annotations, strict=True):
                 item.annotations.append(annotation)
         return items
-
-
-def batched(entries: Iterable[_T], size: int = BATCH_SIZE) -> Iterator[list[_T]]:
-    stream = iter(entries)
-    while batch := list(islice(stream, size)):
-        yield batch

@@ -18,7 +18,7 @@ def task_names() -> list[str]:
     return list(_entries("tasks"))
 
 
-def task(name: str) -> "Task":
+def task(name: str) -> Task:
     found: Task = _choose("task", name, _entries("tasks")).load()
     return found
 
@@ -27,12 +27,12 @@ def method_names(task: str) -> list[str]:
     return list(_methods(task))
 
 
-def method(task: str, name: str) -> "Method":
+def method(task: str, name: str) -> Method:
     found: Method = _choose(f"{task} method", name, _methods(task)).load()
     return found
 
 
-def formats() -> "list[Format]":
+def formats() -> list[Format]:
     return [entry.load() for entry in _entries("formats").values()]
 
 

@@ -8,23 +8,22 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
-from typing import Any, Generic, TypeVar
+from itertools import batched
+from typing import Any
 
 from unsnarl.errors import OutputError
 
-_T = TypeVar("_T")
 _SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -24000;"
 
 
 @contextmanager
-def spooled(items: Iterable[_T], batch_size: int = 1000) -> Iterator[Iterator[_T]]:
+def spooled[T](items: Iterable[T], batch_size: int = 1000) -> Iterator[Iterator[T]]:
     """Read `items` to their end, and then give them again."""
     with _room_on_disk(OSError):
         file = tempfile.TemporaryFile()  # noqa: SIM115
     with file:
-        stream, batches = iter(items), 0
-        while batch := list(islice(stream, batch_size)):
+        batches = 0
+        for batch in batched(items, batch_size):
             with _room_on_disk(OSError):
                 pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
                 file.flush()
@@ -43,7 +42,7 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
         yield database
 
 
-class DiskDict(Generic[_T]):
+class DiskDict[T]:
     """A dictionary whose keys are written once. Keys are strings, or tuples of them."""
 
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
@@ -52,11 +51,11 @@ class DiskDict(Generic[_T]):
         self._insert = f"INSERT OR IGNORE INTO {name} VALUES (?, ?)"
         self._select = f"SELECT value FROM {name} WHERE key = ?"
 
-    def add(self, key: Any, value: _T) -> bool:
+    def add(self, key: Any, value: T) -> bool:
         """Store a value unless the key already has one, and tell whether it was stored."""
         return self._execute(self._insert, (ascii(key), pickle.dumps(value))).rowcount == 1
 
-    def get(self, key: Any) -> _T | None:
+    def get(self, key: Any) -> T | None:
         row = self._execute(self._select, (ascii(key),)).fetchone()
         return None if row is None else pickle.loads(row[0])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any, Literal, TypedDict, TypeVar
+from typing import Any, Literal, TypedDict
 
 import msgspec
 from msgspec.structs import asdict
@@ -171,11 +171,10 @@ class Chapter(Shown, msgspec.Struct, frozen=True):
         return asdict(self) | {"start": start, "end": end}
 
 
-_A = TypeVar("_A", bound=Annotation)
 _DECISIONS = ("normalized", "parent", "thread", "segment", "stance", "suggest")
 
 
-def first_of(kind: type[_A], annotations: Iterable[Annotation]) -> _A | None:
+def first_of[A: Annotation](kind: type[A], annotations: Iterable[Annotation]) -> A | None:
     for annotation in annotations:
         if isinstance(annotation, kind):
             return annotation
@@ -193,7 +192,7 @@ class Analyzed(Shown, msgspec.Struct, frozen=True):
     message: Message
     annotations: tuple[Annotation, ...] = ()
 
-    def get(self, kind: type[_A]) -> _A:
+    def get[A: Annotation](self, kind: type[A]) -> A:
         """The annotation of one type. Raises `KeyError` if its analysis was not run."""
         if (annotation := first_of(kind, self.annotations)) is None:
             raise KeyError(kind.__name__)

@@ -6,10 +6,10 @@ import os
 import sys
 import tarfile
 import zipfile
+from compression import zstd
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-import zstandard
 
 from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import Format, ReadOptions, UnrecognizedError, parse_time, read, stream
@@ -36,8 +36,8 @@ def tarred(content):
 
 PACKINGS = {
     "gzip": gzip.compress,
-    "zstd": zstandard.compress,
-    "two-zstd-frames": lambda data: zstandard.compress(data[:99]) + zstandard.compress(data[99:]),
+    "zstd": zstd.compress,
+    "two-zstd-frames": lambda data: zstd.compress(data[:99]) + zstd.compress(data[99:]),
     "zip": lambda data: zipped({"wrapper/chat": data, "__MACOSX/wrapper/._chat": b"\0\5"}),
     "gzip-in-zip": lambda data: zipped({"chat.jsonl.gz": gzip.compress(data)}),
     "export.tar.gz": tarred,
@@ -109,7 +109,7 @@ def test_a_wrong_format_is_not_an_empty_export(load, save, format):
         (lambda: b'{"text": "a", "x": %s}\n' % (b"[" * 300 + b"]" * 300), "nested"),
         (lambda: b'[{"text": "a", "x": ' + b"[" * 1_000_000, "nested"),
         (lambda: zipped({"chat.jsonl": bytes(101_000_000)}), "times its size"),
-        (lambda: zstandard.compress(LINES + (b" " * 99_999 + b"\n") * 1100), "times its size"),
+        (lambda: zstd.compress(LINES + (b" " * 99_999 + b"\n") * 1100), "times its size"),
     ],
 )
 def test_limits(load, save, content, limit):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from unsnarl.text.encoder import Encoder, Floats
 from unsnarl.text.tokens import Text, tokenize
 from unsnarl.types import Analyzed, Annotation, Message, first_of
 
-_Annotation = TypeVar("_Annotation", bound=Annotation)
 _NO_VECTOR = np.zeros(0, np.float32)
 
 
@@ -26,7 +25,7 @@ class Item:
     #: What the analyses that ran earlier have said.
     annotations: list[Annotation] = field(default_factory=list)
 
-    def get(self, kind: type[_Annotation]) -> _Annotation | None:
+    def get[A: Annotation](self, kind: type[A]) -> A | None:
         """What an earlier analysis has said, if it was run."""
         return first_of(kind, self.annotations)
 

@@ -1,24 +1,22 @@
 """From logits to probabilities, and whether those mean what they say."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_Real = TypeVar("_Real", bound=np.floating)
 
-
-def softmax(logits: NDArray[_Real], allowed: NDArray[np.bool_] | None = None) -> NDArray[_Real]:
+def softmax[Real: np.floating](
+    logits: NDArray[Real], allowed: NDArray[np.bool_] | None = None
+) -> NDArray[Real]:
     """Over the last axis. SciPy has this and the next, but is slow to import."""
     if allowed is not None:
         logits = np.where(allowed, logits, -np.inf)
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: NDArray[_Real] = odds / odds.sum(axis=-1, keepdims=True)
+    shares: NDArray[Real] = odds / odds.sum(axis=-1, keepdims=True)
     return shares
 
 
-def sigmoid(logits: NDArray[_Real]) -> NDArray[_Real]:
-    chances: NDArray[_Real] = np.divide(1 + np.tanh(logits / 2), 2)
+def sigmoid[Real: np.floating](logits: NDArray[Real]) -> NDArray[Real]:
+    chances: NDArray[Real] = np.divide(1 + np.tanh(logits / 2), 2)
     return chances
 
 

@@ -4,27 +4,25 @@ import pickle
 import sqlite3
 import weakref
 from operator import itemgetter
-from typing import Generic, TypeVar
 
 from unsnarl.errors import OutputError
 
 IN_MEMORY = 50_000
 
 Key = tuple[str | None, ...]
-_Value = TypeVar("_Value")
 
 
-class Recall(Generic[_Value]):
+class Recall[Value]:
     """A dictionary whose older entries move to a temporary file, so that memory stays flat."""
 
     def __init__(self, in_memory: int | None = None) -> None:
         self._in_memory = in_memory or IN_MEMORY
-        self._latest: dict[Key, _Value] = {}
+        self._latest: dict[Key, Value] = {}
         #: Already on disk, but likely to be asked for soon.
-        self._recent: dict[Key, _Value] = {}
+        self._recent: dict[Key, Value] = {}
         self._older: sqlite3.Connection | None = None
 
-    def __setitem__(self, key: Key, value: _Value) -> None:
+    def __setitem__(self, key: Key, value: Value) -> None:
         self._latest[key] = value
         if len(self._latest) >= self._in_memory:
             try:
@@ -35,7 +33,7 @@ class Recall(Generic[_Value]):
                     "Free some disk space, or set TMPDIR to a folder that has more."
                 ) from error
 
-    def get(self, key: Key) -> _Value | None:
+    def get(self, key: Key) -> Value | None:
         value = self._latest.get(key, self._recent.get(key))
         if value is None and self._older:
             query = "SELECT value FROM recalled WHERE key = ?"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, cast, overload
+from typing import Any, Unpack, cast, overload
 
 from unsnarl import formats, output
 from unsnarl.api import tables
@@ -15,8 +15,6 @@ from unsnarl.types import Analyzed, Receipt
 
 REPORT = "unsnarl-report.html"
 SAMPLE = Path(__file__).parent.parent / "demo" / "sample.jsonl"
-
-_Table = TypeVar("_Table", bound=tables.Table)
 
 
 class AnalysisOptions(Options, total=False):
@@ -59,9 +57,9 @@ class AnalysisOptions(Options, total=False):
 
 
 @overload
-def analyze(
-    chat: _Table, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
-) -> _Table: ...
+def analyze[Table: tables.Table](
+    chat: Table, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
+) -> Table: ...
 @overload
 def analyze(
     chat: Chat, tasks: Sequence[str] | None = None, **options: Unpack[AnalysisOptions]
@@ -123,7 +121,7 @@ def _between(
 
 
 @overload
-def threads(chat: _Table, **options: Unpack[AnalysisOptions]) -> _Table: ...
+def threads[Table: tables.Table](chat: Table, **options: Unpack[AnalysisOptions]) -> Table: ...
 @overload
 def threads(chat: Chat, **options: Unpack[AnalysisOptions]) -> Iterator[Analyzed]: ...
 def threads(chat: Any, **options: Unpack[AnalysisOptions]) -> Any:

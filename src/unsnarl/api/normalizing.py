@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, tee
 from os import PathLike
-from typing import Any, Self, TypeVar, Unpack, overload
+from typing import Any, Self, Unpack, overload
 
 from unsnarl import formats
 from unsnarl.analyses.normalize.posts import Tokenized
@@ -16,7 +16,6 @@ from unsnarl.models import BUNDLED
 from unsnarl.text.language import language_code
 from unsnarl.types import Analyzed, Edit, Message, Normalized, Receipt
 
-_Table = TypeVar("_Table", bound=tables.Table)
 _Export = PathLike[str] | Iterable[PathLike[str]] | Iterable[Message] | Iterable[Mapping[str, Any]]
 
 
@@ -36,7 +35,7 @@ class NormalizedText(str):
 @overload
 def normalize(text: str, **options: Unpack[AnalysisOptions]) -> NormalizedText: ...
 @overload
-def normalize(text: _Table, **options: Unpack[AnalysisOptions]) -> _Table: ...
+def normalize[Table: tables.Table](text: Table, **options: Unpack[AnalysisOptions]) -> Table: ...
 @overload
 def normalize(text: list[str], **options: Unpack[AnalysisOptions]) -> list[NormalizedText]: ...
 @overload

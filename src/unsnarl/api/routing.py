@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, overload
+from typing import Any, Unpack, overload
 
 from unsnarl.analyses.routing.descriptions import Descriptions, read_descriptions
 from unsnarl.analyses.routing.methods import Routing
@@ -18,11 +18,9 @@ from unsnarl.loading import Plan
 from unsnarl.notebook import previewed
 from unsnarl.types import Analyzed, LeftAlone, Receipt, Route
 
-_Table = TypeVar("_Table", bound=tables.Table)
-
 
 @overload
-def route(chat: _Table, **options: Unpack[AnalysisOptions]) -> _Table: ...
+def route[Table: tables.Table](chat: Table, **options: Unpack[AnalysisOptions]) -> Table: ...
 @overload
 def route(chat: Chat, **options: Unpack[AnalysisOptions]) -> Iterator[Analyzed]: ...
 @previewed

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import accumulate, batched
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
+from typing import Any, TypedDict, Unpack, cast, overload
 
 from unsnarl.analyses.segments.labeller import Cutting, Granularity
 from unsnarl.analyses.segments.passage import Sentence, Unit
@@ -25,7 +25,6 @@ from unsnarl.notebook import Listing, previewed
 from unsnarl.text.sizes import Limits, SizeUnit
 from unsnarl.types import Analyzed, Chapter, Message, Receipt, Segment
 
-_Table = TypeVar("_Table", bound=tables.Table)
 _MARKDOWN = (".md", ".markdown")
 _SHOWN = ("unit", "granularity", "threshold", "max_size", "min_size", "size_unit")
 _DOCUMENTS_AT_ONCE = 32
@@ -107,7 +106,7 @@ class Segmenter:
     def label_all(self, documents: Iterable[Iterable[str]]) -> Iterator[list[int]]:
         """The `labels` of each document. Many short ones go faster this way."""
         stream = ([Sentence(text) for text in sentences] for sentences in documents)
-        while some := list(islice(stream, _DOCUMENTS_AT_ONCE)):
+        for some in batched(stream, _DOCUMENTS_AT_ONCE):
             yield from self._labeller.labels(some, self._prose)
 
     def messages(self, messages: Iterable[Message]) -> Iterator[Analyzed]:
@@ -162,7 +161,7 @@ def read_text(path: PathLike, options: Options, receipt: Receipt | None = None) 
 @overload
 def segment(source: PathLike, **options: Unpack[SegmentOptions]) -> list[Segment]: ...  # type: ignore[overload-overlap]
 @overload
-def segment(source: _Table, **options: Unpack[SegmentOptions]) -> _Table: ...
+def segment[Table: tables.Table](source: Table, **options: Unpack[SegmentOptions]) -> Table: ...
 @overload
 def segment(source: Chat, **options: Unpack[SegmentOptions]) -> Iterator[Analyzed]: ...
 @previewed

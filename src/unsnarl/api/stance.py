@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import islice
+from itertools import batched
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack, overload
+from typing import Any, TypedDict, Unpack, overload
 
 from msgspec.structs import asdict
 
@@ -19,7 +19,6 @@ from unsnarl.notebook import previewed
 from unsnarl.types import Receipt, Stance
 
 _BATCH_SIZE = 2048
-_Table = TypeVar("_Table", bound=tables.Table)
 Pairs = os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 
@@ -38,7 +37,7 @@ def stance(
     reply: str, /, parent: str | None = None, **options: Unpack[StanceOptions]
 ) -> Stance: ...
 @overload
-def stance(pairs: _Table, /, **options: Unpack[StanceOptions]) -> _Table: ...
+def stance[Table: tables.Table](pairs: Table, /, **options: Unpack[StanceOptions]) -> Table: ...
 @overload
 def stance(pairs: Pairs, /, **options: Unpack[StanceOptions]) -> Iterator[dict[str, Any]]: ...
 @previewed
@@ -88,6 +87,6 @@ def _judge(plan: Plan) -> Judge:
 
 
 def _judged(judge: Judge, records: Iterator[PairRecord]) -> Iterator[dict[str, Any]]:
-    while batch := list(islice(records, _BATCH_SIZE)):
+    for batch in batched(records, _BATCH_SIZE):
         stances = judge.pairs([(record.parent, record.reply) for record in batch])
         yield from ({**r.fields, **asdict(s)} for r, s in zip(batch, stances, strict=True))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from unsnarl.bot import events
 from unsnarl.bot.commands import Commands
@@ -24,7 +24,6 @@ from unsnarl.types import Message
 
 log = logging.getLogger("unsnarl.bot")
 
-_T = TypeVar("_T")
 _BATCH = 256
 _SWEEP = timedelta(hours=1)
 #: Seconds: between ticks, before trying the store again, and for a platform to answer.
@@ -195,7 +194,7 @@ async def serve(
         await platform.close()
 
 
-async def _attempt(action: Awaitable[_T]) -> _T | None:
+async def _attempt[T](action: Awaitable[T]) -> T | None:
     """Whatever talks to a platform may fail or hang, and the bot goes on."""
     try:
         async with asyncio.timeout(_PATIENCE):

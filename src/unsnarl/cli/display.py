@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from unsnarl.types import Receipt
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 #: Takes a stage's name, how much of it is done, and how much there is, or 0 if that is unknown.
 Progress = Callable[[str, int, int], None]
 
-_T = TypeVar("_T")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -34,7 +33,7 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
-def show_receipt(receipt: "Receipt", *more: tuple[str, str], output: str | None = None) -> None:
+def show_receipt(receipt: Receipt, *more: tuple[str, str], output: str | None = None) -> None:
     """`more` are the command's own lines."""
     for heading, text in (*receipt.lines(), *more):
         note(heading, text)
@@ -72,7 +71,7 @@ def progress(stage: str, output: str | None = None) -> Iterator[Progress]:
         yield show
 
 
-def counting(results: Iterable[_T], receipt: "Receipt", show: Progress) -> Iterator[_T]:
+def counting[T](results: Iterable[T], receipt: Receipt, show: Progress) -> Iterator[T]:
     for done, result in enumerate(results):
         if done % 256 == 0:
             show("Working", done, receipt.total)

@@ -27,7 +27,7 @@ class Formatter:
         # The only argument that may be left out anywhere is INPUT.
         self.usage(str(usage).strip().replace("[ARGS]", "[INPUT]"))
 
-    def __call__(self, console: object, options: object, panel: "HelpPanel") -> None:
+    def __call__(self, console: object, options: object, panel: HelpPanel) -> None:
         if panel.entries:
             self.section(str(panel.title), list(map(_describe, panel.entries)))
 
@@ -38,7 +38,7 @@ class Formatter:
         _print_section(heading, rows, _NAMES_WIDTH)
 
 
-def _describe(entry: "HelpEntry") -> tuple[str, str]:
+def _describe(entry: HelpEntry) -> tuple[str, str]:
     """An option's names, and all that there is to say of it."""
     remarks = (
         str(getattr(entry.description, "primary_renderable", entry.description or "")),

@@ -27,7 +27,7 @@ def check_paths(inputs: Sequence[str], output: str | None) -> None:
 
 
 def run_on_messages(
-    work: "Callable[..., Iterable[Analyzed]]",
+    work: Callable[..., Iterable[Analyzed]],
     inputs: Sequence[str],
     options: dict[str, Any],
     output: str,
@@ -49,7 +49,7 @@ def run_on_messages(
     show_receipt(receipt, output=output)
 
 
-def write_rows(rows: Iterable[Any], receipt: "Receipt", output: str) -> None:
+def write_rows(rows: Iterable[Any], receipt: Receipt, output: str) -> None:
     """For results that are not messages."""
     from unsnarl.output import write_records
 

@@ -147,7 +147,7 @@ def _is_complete(file: Path, head: dict[str, Any]) -> bool:
     try:
         with file.open("rb") as lines:
             saved = msgspec.json.decode(lines.readline(), type=dict[str, Any])
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return False
     return bool(saved.get("complete")) and saved.get("num_comments") == head.get("num_comments")
 

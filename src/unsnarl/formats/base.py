@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -12,7 +12,6 @@ from unsnarl.formats.files import File
 from unsnarl.formats.options import ReadOptions
 from unsnarl.types import Message, Receipt
 
-_T = TypeVar("_T")
 _POSITIONS_SHOWN = 20
 _REMARKS_SHOWN = 50
 
@@ -57,7 +56,7 @@ class Format(msgspec.Struct, frozen=True):
     #: Whether a file is in this format, from `File.head`, `File.outline` or `File.start`.
     detect: Callable[[File, ReadOptions], bool]
     #: The records of one file, in any order. Sorting, repeats and filters are handled afterwards.
-    read: Callable[[File, "Reading"], Iterable[Record]]
+    read: Callable[[File, Reading], Iterable[Record]]
     #: A log's order is truer than its clock, so it is not sorted by time.
     keeps_order: bool = False
     #: Ids are the user's own, and another channel or author may use the same one.
@@ -91,15 +90,15 @@ class Reading:
         self._shared: dict[object, Any] = {}
         self._tallies: dict[str, tuple[int, int]] = {}
 
-    def again(self) -> "Reading":
+    def again(self) -> Reading:
         """For a second look at a file, which must not count its faults twice."""
         return Reading(self.options)
 
-    def shared(self, key: object, make: Callable[[], _T]) -> _T:
+    def shared[T](self, key: object, make: Callable[[], T]) -> T:
         """A value that is made once for all files, such as an export's member list."""
         if key not in self._shared:
             self._shared[key] = make()
-        value: _T = self._shared[key]
+        value: T = self._shared[key]
         return value
 
     def channel_name(self, name: str, id: str) -> str:
@@ -107,11 +106,11 @@ class Reading:
         name = bare_channel(name)
         return name if self._channel_ids.setdefault(name, id) == id else f"{name} ({id})"
 
-    def each(
+    def each[T](
         self,
         name: str,
-        rows: Iterable[tuple[int, _T]],
-        build: Callable[[_T], Record | Iterable[Record] | None],
+        rows: Iterable[tuple[int, T]],
+        build: Callable[[T], Record | Iterable[Record] | None],
         unit: str = "record",
     ) -> Iterator[Record]:
         """Build records from numbered rows. A row that raises `ValueError` is skipped."""

@@ -6,7 +6,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from compression import zstd
 from typing import IO, Any
 
 from unsnarl.errors import InputError
@@ -24,6 +24,7 @@ DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     lzma.LZMAError,
+    zstd.ZstdError,
 )
 
 
@@ -46,7 +47,8 @@ def _unpack(open_packed: Opener, name: str, size: int) -> Iterator[bytes]:
         with open_packed() as packed:
             magic = packed.read(4)
             packed.seek(0)
-            for block in _blocks(packed, magic):
+            data = _unpacking(packed, magic)
+            while block := data.read(_BLOCK):
                 unpacked += len(block)
                 limits.check_unpacked(name, unpacked, size)
                 yield block
@@ -54,33 +56,14 @@ def _unpack(open_packed: Opener, name: str, size: int) -> Iterator[bytes]:
         raise unreadable(name, error) from None
 
 
-def _blocks(packed: IO[bytes], magic: bytes) -> Iterator[bytes]:
+def _unpacking(packed: IO[bytes], magic: bytes) -> io.Reader[bytes]:
     # Parallel zstd compressors start with a skippable frame.
-    if magic == b"\x28\xb5\x2f\xfd" or magic == b"\x50\x2a\x4d\x18":
-        return _zstd_blocks(packed)
+    if magic in (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"):
+        # Reddit's dumps need a window of 2 GB.
+        return zstd.ZstdFile(packed, options={zstd.DecompressionParameter.window_log_max: 31})
     if magic == b"\xfd7zX":
-        return iter(partial(lzma.LZMAFile(packed).read, _BLOCK), b"")
-    data = gzip.GzipFile(fileobj=packed) if magic.startswith(b"\x1f\x8b") else packed
-    return iter(lambda: data.read(_BLOCK), b"")
-
-
-def _zstd_blocks(packed: IO[bytes]) -> Iterator[bytes]:
-    """Frame by frame, because zstandard's own stream reader ends quietly on a truncated file."""
-    import zstandard
-
-    decompressor = zstandard.ZstdDecompressor(max_window_size=2**31)  # as Reddit dumps need
-    frame, rest = decompressor.decompressobj(), b""
-    try:
-        # Small reads bound what one call can unpack to.
-        while block := rest or packed.read(2048):
-            if frame.eof:
-                frame = decompressor.decompressobj()
-            yield frame.decompress(block)
-            rest = frame.unused_data
-    except zstandard.ZstdError as error:
-        raise ValueError(error) from None
-    if not frame.eof:
-        raise EOFError("it ends inside a zstd frame")
+        return lzma.LZMAFile(packed)
+    return gzip.GzipFile(fileobj=packed) if magic.startswith(b"\x1f\x8b") else packed
 
 
 class _Blocks(io.RawIOBase):

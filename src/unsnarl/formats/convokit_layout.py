@@ -60,5 +60,5 @@ def _time(timestamp: Any) -> datetime | None:
     try:
         number = float(timestamp)
         return from_epoch(number) if abs(number) >= _EARLIEST else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None

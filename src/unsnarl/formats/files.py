@@ -37,7 +37,7 @@ class File:
         opener: compression.Opener,
         size: int,
         encoding: str | None,
-        archive: "dict[PurePosixPath, File] | None" = None,
+        archive: dict[PurePosixPath, File] | None = None,
     ) -> None:
         #: What messages to the user call it.
         self.name = name
@@ -62,7 +62,7 @@ class File:
         with self.text(encoding, errors) as text:
             yield from decoding.split_lines(text, self.name)
 
-    def near(self, path: PurePosixPath) -> "File | None":
+    def near(self, path: PurePosixPath) -> File | None:
         """Another file of the same export, such as `file.path.parent / "users.json"`."""
         if self._archive is not None:
             return self._archive.get(path)

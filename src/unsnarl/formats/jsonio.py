@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Annotated, Any, TypeVar
+from typing import IO, Annotated, Any
 
 import msgspec
 
@@ -12,7 +12,6 @@ from unsnarl.formats.base import DamagedError, Reading, Record, truncated
 from unsnarl.formats.files import File
 from unsnarl.formats.json_text import Depth, is_cut_short, mend
 
-_T = TypeVar("_T")
 Built = Record | Iterable[Record] | None
 #: Mends a block of an exporter's invalid JSON. Blocks end after a line or a comma.
 Repair = Callable[[str], str]
@@ -44,12 +43,12 @@ def loads(text: str, name: str = "A JSON value") -> Any:
         ) from None
 
 
-def typed(shape: type[_T], build: Callable[[_T], Built]) -> Callable[[Any], Built]:
+def typed[T](shape: type[T], build: Callable[[T], Built]) -> Callable[[Any], Built]:
     """Have each record checked against `shape` before `build` sees it."""
     return lambda raw: build(shaped(raw, shape))
 
 
-def shaped(raw: Any, shape: type[_T]) -> _T:
+def shaped[T](raw: Any, shape: type[T]) -> T:
     """A JSON value as `shape`. Null means absent, wherever it stands."""
     try:
         return msgspec.convert(raw, shape, strict=False)
@@ -128,7 +127,7 @@ def load(file: File) -> Any:
     return documents[0]
 
 
-def listed(file: File, shape: type[_T], rows: Rows) -> list[_T]:
+def listed[T](file: File, shape: type[T], rows: Rows) -> list[T]:
     """One of an export's lists, such as its members. Messages cannot be read right without it."""
     try:
         return [shaped(row, shape) for _, row in rows]
@@ -183,7 +182,7 @@ def _arrays(
 @contextmanager
 def _document(
     file: File, encoding: str | None, repair: Repair | None, start: str = ""
-) -> Iterator["_Checked"]:
+) -> Iterator[_Checked]:
     with file.text(encoding) as text, _explained(file):
         while start and text.read(1) not in (start, ""):
             pass

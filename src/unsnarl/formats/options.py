@@ -74,7 +74,7 @@ def zone_named(name: str | None) -> tzinfo:
 def _check_encoding(name: str) -> None:
     try:
         io.TextIOWrapper(io.BytesIO(), name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UsageError(
             f"--encoding: there is no text encoding {name!r}. "
             "Usual ones are utf-8, utf-16, cp1252, cp1251, gb18030 and shift_jis."

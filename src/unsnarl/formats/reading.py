@@ -91,7 +91,7 @@ def can_stream(options: ReadOptions) -> bool:
     first_line = cast(BufferedReader, sys.stdin.buffer).peek().lstrip().partition(b"\n")[0]
     try:
         record = json.loads(first_line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     text = options.columns.get("text", "text")
     return isinstance(record, dict) and text in record and "ts" not in record

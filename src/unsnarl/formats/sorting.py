@@ -198,7 +198,7 @@ def _named(message: Message, names: dict[str, str]) -> Message:
 def edit_time(message: Message) -> float:
     try:
         return datetime.fromisoformat(message.meta["edited"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return -inf
 
 

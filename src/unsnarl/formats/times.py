@@ -133,14 +133,14 @@ class Clock:
                 # Eight digits are a date as often as not, so text's rules decide.
                 return self.read(str(value)) if 1e7 < value < 1e8 else from_epoch(value)
             raise ValueError(value)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise DamagedError("unreadable time", repr(value)) from None
 
     def day(self, text: str) -> date:
         """The date in some text, whatever the zone."""
         try:
             return self._read_text(text).date()
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise DamagedError("unreadable time", repr(text)) from None
 
     def _read_text(self, text: str) -> datetime:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from unsnarl.insights.prose import name_words
 
 #: People and conversations beyond this many are forgotten, the longest silent first.
 _REMEMBERED = 400
-_V = TypeVar("_V")
 
 
 class Turn(NamedTuple):
@@ -21,7 +20,7 @@ class Turn(NamedTuple):
     time: datetime | None
     person: str | None
 
-    def follows(self, earlier: "Turn | None", *, messages: int, minutes: float) -> bool:
+    def follows(self, earlier: Turn | None, *, messages: int, minutes: float) -> bool:
         """Whether it came soon after another. Minutes count only if both have a time."""
         if earlier is None or self.rank - earlier.rank > messages:
             return False
@@ -105,7 +104,7 @@ class Room:
         return _recall(self._threads, key, Thread(opener))
 
 
-def _recall(memory: dict[str, _V], key: str, new: _V) -> _V:
+def _recall[V](memory: dict[str, V], key: str, new: V) -> V:
     memory[key] = value = memory.pop(key, new)
     if len(memory) > _REMEMBERED:
         del memory[next(iter(memory))]

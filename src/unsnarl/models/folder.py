@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import safetensors.numpy
@@ -14,8 +14,6 @@ from unsnarl.errors import ModelError
 from unsnarl.models.manifest import FORMAT_VERSION, MANIFEST, Manifest
 
 BUNDLED = Path(__file__).parent / "bundled"
-
-_Settings = TypeVar("_Settings", bound=msgspec.Struct)
 
 
 class _Version(msgspec.Struct):
@@ -53,7 +51,7 @@ class Model:
     def arrays(self, file: str) -> dict[str, NDArray[Any]]:
         return safetensors.numpy.load(self.read(file))
 
-    def settings(self, kind: type[_Settings]) -> _Settings:
+    def settings[Settings: msgspec.Struct](self, kind: type[Settings]) -> Settings:
         """The part of the manifest's config that inference needs."""
         try:
             return msgspec.convert(self.manifest.config, kind)

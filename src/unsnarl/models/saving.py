@@ -43,6 +43,6 @@ def save_model(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> 
 def _holds_model(folder: Path) -> bool:
     try:
         msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-    except (OSError, UnicodeError, msgspec.DecodeError):
+    except OSError, UnicodeError, msgspec.DecodeError:
         return False
     return True

@@ -7,11 +7,10 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, tee
-from typing import TypeVar
+from itertools import batched, chain, islice, tee
 
 from unsnarl.analyses.contract import Item, Stitch
-from unsnarl.pipeline import BATCH_SIZE, Pipeline, batched
+from unsnarl.pipeline import BATCH_SIZE, Pipeline
 from unsnarl.runners import partitions, pools
 from unsnarl.runners.partitions import Round, rounds
 from unsnarl.runners.pools import Findings, Pool, Starter
@@ -21,8 +20,6 @@ from unsnarl.types import Analyzed, Annotation, Message
 #: Fewer messages than this are done before other processes would have repaid their start.
 WORTH_SPREADING = 12_000
 _PARKED_BYTES = 64 << 20
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -117,16 +114,16 @@ def _submitted(
     yield from _drained(queued)
 
 
-def _in_order(dealt: Round, results_of: Callable[[int], list[_T]]) -> Iterator[_T]:
+def _in_order[T](dealt: Round, results_of: Callable[[int], list[T]]) -> Iterator[T]:
     """Merge the partitions' results. Each is asked for only when its first message is due."""
-    results = dict[int, deque[_T]]()
+    results = dict[int, deque[T]]()
     for owner in dealt.owners:
         if owner not in results:
             results[owner] = deque(results_of(owner))
         yield results[owner].popleft()
 
 
-def _drained(queue: deque[_T]) -> Iterator[_T]:
+def _drained[T](queue: deque[T]) -> Iterator[T]:
     while queue:
         yield queue.popleft()
 
@@ -138,7 +135,7 @@ class _HeadStart:
     """
 
     def __init__(self, results: Iterable[Analyzed]) -> None:
-        self._batches = batched(result.annotations for result in results)
+        self._batches = batched((result.annotations for result in results), BATCH_SIZE)
         self._parked = deque[bytes]()
 
     def advance(self) -> bool:

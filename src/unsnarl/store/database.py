@@ -179,7 +179,7 @@ def _url(location: str) -> URL:
     if "://" in location:
         try:
             url = make_url(location)
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             url = URL.create("unknown")
         if url.get_backend_name() in ("postgresql", "postgres"):
             return url.set(drivername="postgresql+psycopg")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from importlib import import_module
-from itertools import islice
-from typing import Any, TypeVar
+from itertools import batched
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Table, bindparam
@@ -18,15 +18,12 @@ from unsnarl.types import Message
 #: Rows in one statement, and messages in one transaction.
 BATCH = 500
 
-_T = TypeVar("_T")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _decode_message = msgspec.json.Decoder(Message).decode
 
 
-def batches(items: Iterable[_T], size: int = BATCH) -> Iterator[list[_T]]:
-    stream = iter(items)
-    while batch := list(islice(stream, size)):
-        yield batch
+def batches[T](items: Iterable[T], size: int = BATCH) -> Iterator[tuple[T, ...]]:
+    return batched(items, size)
 
 
 def among(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from unsnarl.errors import InputError
 from unsnarl.formats import ReadOptions
@@ -18,9 +18,6 @@ class Run(Protocol):
 class _Split(Protocol):
     @property
     def split(self) -> str: ...
-
-
-_Corpus = TypeVar("_Corpus", bound=_Split)
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,9 @@ class Source:
     #: What the labels mark, for a task that finds several kinds of thing.
     unit: str | None = None
 
-    def choose(self, corpora: Sequence[_Corpus], preferred: Sequence[str]) -> list[_Corpus]:
+    def choose[Corpus: _Split](
+        self, corpora: Sequence[Corpus], preferred: Sequence[str]
+    ) -> list[Corpus]:
         """Those of the split that was asked for, or else of the first preferred one there is."""
         for split in [self.split] if self.split else preferred:
             if chosen := [corpus for corpus in corpora if corpus.split == split]:

@@ -64,7 +64,7 @@ class Limits:
         return least, most
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         from unsnarl.text.hub import load_tokenizer
 
         return load_tokenizer(str(self.tokenizer))

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -106,6 +108,8 @@ def _torch(weights: Path) -> Run:
 
 def _onnx(weights: Path) -> Run:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at import, and is on by default.
+    if sys.version_info >= (3, 15) and not find_spec("onnxruntime"):
+        raise ValueError("ONNX needs onnxruntime, which the train extra has only on Python 3.14.")
     import onnxruntime
 
     # Unlike torch, it does not read this limit itself. 0 is all cores.

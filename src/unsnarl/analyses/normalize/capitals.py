@@ -121,7 +121,7 @@ class Capitals:
         return self._network.arrays | {"habits": pack(self._habits)}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Capitals":
+    def from_arrays(cls, arrays: Arrays) -> Capitals:
         return cls(unpack(arrays["habits"], Habits), Network(arrays))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +103,7 @@ class Reader:
         if posts:
             stream = _Stream(posts, self._traits)
             found = self._places(stream, posts, shut)
-            while block := list(islice(found, _BLOCK)):
+            for block in batched(found, _BLOCK):
                 places, described = zip(*block, strict=True)
                 yield self._block(places, described, stream.surroundings(places))
 

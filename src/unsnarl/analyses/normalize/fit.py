@@ -43,7 +43,7 @@ class Examples(NamedTuple):
     sizes: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+    def joined(cls, parts: Sequence[Examples]) -> Examples:
         if not any(len(part.sizes) for part in parts):
             raise InputError("These posts hold no word that could change. Give more of them.")
         return cls(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

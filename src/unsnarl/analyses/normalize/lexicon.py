@@ -104,7 +104,7 @@ class Lexicon:
         return safetensors.numpy.save(arrays | self.bigrams.arrays())
 
     @classmethod
-    def load(cls, model: Model) -> "Lexicon":
+    def load(cls, model: Model) -> Lexicon:
         arrays = model.arrays(FILE)
         words, targets, mined, shorthand, letters = unpack(
             arrays["text"], tuple[str, int, dict[str, str], dict[str, list[str]], Letters]

@@ -48,7 +48,7 @@ class Memory:
     #: Neighbouring forms, and each choice with the word before it and the word after it.
     contexts: PairCounts = NO_PAIRS
 
-    def plus(self, posts: Sequence[Post]) -> "Memory":
+    def plus(self, posts: Sequence[Post]) -> Memory:
         forms = {word: dict(counts) for word, counts in self.forms.items()}
         for post in posts:
             for word, form in post.pairs():
@@ -122,7 +122,7 @@ class Memory:
         return {"forms": pack(self.forms)} | self.contexts.arrays()
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Memory":
+    def from_arrays(cls, arrays: Arrays) -> Memory:
         forms = unpack(arrays["forms"], dict[str, dict[str, int]])
         return cls(forms, PairCounts.from_arrays(arrays))
 

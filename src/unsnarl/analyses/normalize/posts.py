@@ -14,7 +14,7 @@ class Post(NamedTuple):
     #: The right form of each token, or None where nobody has said.
     forms: Sequence[str | None]
 
-    def lowered(self) -> "Post":
+    def lowered(self) -> Post:
         forms = [form and lowered(form) for form in self.forms]
         return Post(list(map(lowered, self.tokens)), forms)
 
@@ -62,7 +62,7 @@ class Tokenized(Message, frozen=True, kw_only=True):
     tokens: tuple[str, ...]
 
     @classmethod
-    def of(cls, tokens: Sequence[str]) -> "Tokenized":
+    def of(cls, tokens: Sequence[str]) -> Tokenized:
         return cls(id="", text=" ".join(tokens), tokens=tuple(tokens))
 
     def starts(self) -> list[int]:

@@ -42,7 +42,7 @@ class Reach(msgspec.Struct, frozen=True):
     borrows: tuple[str, str] | None = None
 
     @classmethod
-    def borrowed_from(cls, model: Model) -> "Reach":
+    def borrowed_from(cls, model: Model) -> Reach:
         reach, checksum = model.settings(cls), model.manifest.files.get(lexicon.FILE)
         return cls(reach.languages, (model.folder.name, checksum)) if checksum else reach
 

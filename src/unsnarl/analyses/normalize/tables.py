@@ -1,35 +1,34 @@
 """Compact tables for a model's files: compressed JSON, and counts of word pairs."""
 
-from typing import Any, NamedTuple, TypeVar
+from compression import zstd
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.uint32]
 Reals = NDArray[np.float64]
 Arrays = dict[str, NDArray[Any]]
 
-_T = TypeVar("_T")
 #: Counts are kept in one byte, as this many steps for each factor of e.
 _STEPS = 16
 
 
 def compressed(content: bytes) -> NDArray[np.uint8]:
     """As an array, which safetensors can hold."""
-    return np.frombuffer(zstandard.compress(content, 17), np.uint8)
+    return np.frombuffer(zstd.compress(content, 17), np.uint8)
 
 
 def decompressed(array: NDArray[np.uint8]) -> bytes:
-    return zstandard.decompress(array.tobytes())
+    return zstd.decompress(array.tobytes())
 
 
 def pack(value: object) -> NDArray[np.uint8]:
     return compressed(msgspec.json.encode(value))
 
 
-def unpack(array: NDArray[np.uint8], kind: type[_T]) -> _T:
+def unpack[T](array: NDArray[np.uint8], kind: type[T]) -> T:
     return msgspec.json.decode(decompressed(array), type=kind)
 
 
@@ -44,14 +43,14 @@ class PairCounts(NamedTuple):
     steps: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, keys: Numbers, counts: Reals | None = None, least: int = 1) -> "PairCounts":
+    def of(cls, keys: Numbers, counts: Reals | None = None, least: int = 1) -> PairCounts:
         distinct, places = np.unique(keys, return_inverse=True)
         totals = np.bincount(places, counts, len(distinct))
         kept = totals.round() >= least
         steps = (_STEPS * np.log1p(totals[kept])).round().clip(max=255)
         return cls(distinct[kept], steps.astype(np.uint8))
 
-    def plus(self, keys: Numbers) -> "PairCounts":
+    def plus(self, keys: Numbers) -> PairCounts:
         counts = np.concatenate([np.expm1(self.steps / _STEPS), np.ones(len(keys))])
         return self.of(np.concatenate([self.keys, keys]), counts)
 
@@ -69,7 +68,7 @@ class PairCounts(NamedTuple):
         return {"pairs": compressed(planes.tobytes())}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "PairCounts":
+    def from_arrays(cls, arrays: Arrays) -> PairCounts:
         planes = np.frombuffer(decompressed(arrays["pairs"]), np.uint8).reshape(5, -1)
         gaps = np.ascontiguousarray(planes[:4].T).view("<u4").ravel()
         return cls(gaps.cumsum(dtype=np.uint32), planes[4])

@@ -40,7 +40,7 @@ def read_descriptions(source: Descriptions | None) -> dict[str, Channel]:
         content = Path(source).read_bytes()
         try:
             entries = msgspec.json.decode(content)
-        except (msgspec.DecodeError, UnicodeError):
+        except msgspec.DecodeError, UnicodeError:
             # Every value stays text, or the keyword "no" would become false.
             entries = yaml.load(content, yaml.BaseLoader)
         if isinstance(entries, list):

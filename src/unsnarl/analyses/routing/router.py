@@ -1,7 +1,7 @@
 """One workspace's router: it learns message by message, and says where the next one fits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -81,8 +81,7 @@ class Router:
 
     def learn(self, messages: Iterable[Message]) -> None:
         """Learn from messages in time order. All but the latest few count at once."""
-        stream = iter(messages)
-        while batch := list(islice(stream, 2 * _LARGEST_BLOCK)):
+        for batch in batched(messages, 2 * _LARGEST_BLOCK):
             self.learn_items(prepare(batch, self._encoder))
 
     def learn_items(self, items: Sequence[Item]) -> None:
@@ -170,7 +169,7 @@ class Router:
             routes = self._routes(items, scores, verdicts) if answer else []
         if len(probes):
             among = rows.searchsorted(probes)
-            is_long = [len(items[at].text.tokens) >= _BUDGETED_TOKENS for at in probes]
+            is_long = [len(items[at].text.tokens) >= _BUDGETED_TOKENS for at in probes.tolist()]
             margins = np.where(is_long, verdicts.margins[among], np.nan)
             block.probes.append((cues[:, among], margins, posted[probes]))
             block.probe_room -= len(probes)

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from unsnarl.types import Message
 
@@ -10,8 +10,6 @@ from unsnarl.types import Message
 _PAUSE_SECONDS = 6 * 3600
 _VETERAN_MESSAGES = 50
 _REMEMBERED = 50_000
-
-_Value = TypeVar("_Value")
 
 
 class Visit(NamedTuple):
@@ -52,7 +50,7 @@ class Visits:
         return visit
 
 
-def _remember(latest: OrderedDict[Hashable, _Value], key: Hashable, value: _Value) -> None:
+def _remember[Value](latest: OrderedDict[Hashable, Value], key: Hashable, value: Value) -> None:
     latest[key] = value
     latest.move_to_end(key)
     if len(latest) > _REMEMBERED:

@@ -31,7 +31,7 @@ class Rule:
     thrift: float = 0.0
 
     @classmethod
-    def load(cls, thresholds: Mapping[str, float], unit: Unit) -> "Rule | None":
+    def load(cls, thresholds: Mapping[str, float], unit: Unit) -> Rule | None:
         keys = [f"{unit} {field.name}" for field in fields(cls)]
         return cls(*(thresholds[key] for key in keys)) if set(keys) <= set(thresholds) else None
 

@@ -1,7 +1,7 @@
 """The tagger's inputs: cue words, cohesion, length, position and speakers."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def describe(passages: Sequence[Passage], lexicon: Lexicon) -> Features:
     products, importance = map(np.array, zip(*likenesses, strict=True))
     meaning, words, *voices = cohesion.across_gaps(products, importance, starts, ends)
 
-    numbers = [
+    numbers: list[Any] = [
         list(map(_surface, texts)),
         np.log1p(lengths)[:, None] / 2 - 1,
         np.log1p(content_size)[:, None],

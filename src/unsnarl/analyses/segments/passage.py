@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal, NamedTuple, Protocol, TypeVar, get_args
+from typing import Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 
@@ -15,8 +15,6 @@ UNITS: tuple[Unit, ...] = get_args(Unit)
 
 #: Short passages are scored together, since a network reads all of its weights in every call.
 BATCH_SENTENCES = 128
-
-_Entry = TypeVar("_Entry")
 
 
 class Sentence(NamedTuple):
@@ -68,9 +66,9 @@ def reader(encoder: Encoder) -> Callable[[Sequence[Sentence]], Passage]:
     return prepare
 
 
-def windows(
-    entries: Iterable[_Entry],
-    prepare: Callable[[Sequence[_Entry]], Passage],
+def windows[Entry](
+    entries: Iterable[Entry],
+    prepare: Callable[[Sequence[Entry]], Passage],
     window: int,
     margin: int,
     opens: bool = True,

@@ -30,7 +30,7 @@ class Tagger:
         self._lexicon = Lexicon(vocabulary)
 
     @classmethod
-    def load(cls, model: Model) -> "Tagger":
+    def load(cls, model: Model) -> Tagger:
         model.check_features(features.NAMES)
         vocabulary = msgspec.json.decode(model.read("vocabulary.json"))
         return cls(vocabulary, model.arrays("weights.safetensors"))

@@ -34,7 +34,7 @@ class Student:
     cues: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, model: Model) -> "Student":
+    def load(cls, model: Model) -> Student:
         model.check_features(FEATURES)
         words, weights = msgspec.json.decode(model.read(_WORDS)), model.arrays(_WEIGHTS)
         for table in weights.keys() & _TABLES:

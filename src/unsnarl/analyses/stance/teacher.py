@@ -56,7 +56,7 @@ class Teacher:
         self._limits = parent_tokens, reply_tokens
 
     @classmethod
-    def load(cls, model: Model) -> "Teacher":
+    def load(cls, model: Model) -> Teacher:
         for file in FILES:
             model.read(file)  # Refuses a damaged file.
         limits = model.settings(_Limits)

@@ -67,8 +67,8 @@ def _rows(
         right = np.zeros_like(block.allowed)
         right[targets.messages] = targets.parents
         inputs = np.concatenate([block.pairs, hidden], axis=-1)
-        rows = inputs, second.network.logits(block.pairs, hidden), block.allowed, right
-        parts.append(_Rows(*(array[block.positions % stride == 0] for array in rows)))
+        logits, kept = second.network.logits(block.pairs, hidden), block.positions % stride == 0
+        parts.append(_Rows(inputs[kept], logits[kept], block.allowed[kept], right[kept]))
     return parts
 
 

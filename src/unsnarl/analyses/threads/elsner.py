@@ -69,7 +69,7 @@ class Line:
 class Pairs:
     """Turns a stream into pairs of nearby messages, each with its features."""
 
-    def __init__(self, bert: "TransformerEncoder | None") -> None:
+    def __init__(self, bert: TransformerEncoder | None) -> None:
         self._bert = bert
         self._zipf = static_encoder().zipf
         self._channels: dict[str | None, tuple[Directory, deque[Line]]] = {}
@@ -158,7 +158,7 @@ def _features(earlier: Line, later: Line) -> list[float]:
 class GreedyPartition:
     """A message joins the conversation whose last message scores highest, if that is positive."""
 
-    def __init__(self, weights: Floats, bert: "TransformerEncoder | None") -> None:
+    def __init__(self, weights: Floats, bert: TransformerEncoder | None) -> None:
         self._weights = weights
         self._pairs = Pairs(bert)
         self._ledger = Ledger()
@@ -185,7 +185,7 @@ class GreedyPartition:
         return Link(line.message.id, line.thread, sure, sure, "inferred")
 
 
-def as_bert(encoder: Encoder) -> "TransformerEncoder":
+def as_bert(encoder: Encoder) -> TransformerEncoder:
     from unsnarl.text.transformer import TransformerEncoder
 
     if not isinstance(encoder, TransformerEncoder):

@@ -152,6 +152,6 @@ def _initial_weights(
     weights = {name: torch.randn(shape) * (2 * shape[0]) ** -0.5 for name, shape in shapes.items()}
     for name in ("profile", "pairs", "deep"):
         weights[f"{name}_bias"] = torch.zeros(shapes[name][1])
-    weights["styles"] = torch.zeros(examples.styles.max() + 1, width)
+    weights["styles"] = torch.zeros(int(examples.styles.max()) + 1, width)
     weights["direct"] = torch.zeros(examples.pairs.shape[-1], 1)
     return weights | {"words": torch.zeros((PLACES + 1) * (vocabulary + 2), 2 * summary)}

@@ -98,4 +98,4 @@ class Block:
 
     def at_candidates(self, values: NDArray[np.generic]) -> Floats:
         """Pick the candidates' columns out of a [message, column] array."""
-        return values.take(self._cells).astype(np.float32, copy=False)
+        return np.asarray(values.take(self._cells), np.float32)

@@ -27,7 +27,7 @@ class Parameters:
     second: Mapping[str, Floats]
 
     @classmethod
-    def load(cls, model: Model) -> "Parameters":
+    def load(cls, model: Model) -> Parameters:
         passes: dict[str, dict[str, Floats]] = {"first": {}, "second": {}}
         for key, array in model.arrays("weights.safetensors").items():
             name, _, layer = key.partition(".")

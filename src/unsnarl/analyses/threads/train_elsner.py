@@ -35,9 +35,7 @@ def train_with_bert(job: Job[Log]) -> Trained:
     return _train(job, as_bert(job.encoder))
 
 
-def labelled_pairs(
-    log: Log, bert: "TransformerEncoder | None"
-) -> Iterator[tuple[str, str, Floats]]:
+def labelled_pairs(log: Log, bert: TransformerEncoder | None) -> Iterator[tuple[str, str, Floats]]:
     """The ids of each two nearby labelled messages, and the pair's features."""
     labels = log.labellings[0]
     first = next((at for at, m in enumerate(log.messages) if m.id in labels), 0)
@@ -49,7 +47,7 @@ def labelled_pairs(
                 yield other.message.id, line.message.id, row
 
 
-def _examples(logs: Sequence[Log], bert: "TransformerEncoder | None") -> tuple[Floats, Bools]:
+def _examples(logs: Sequence[Log], bert: TransformerEncoder | None) -> tuple[Floats, Bools]:
     rows, same = [], []
     for log in logs:
         labels = log.labellings[0]
@@ -64,7 +62,7 @@ def _examples(logs: Sequence[Log], bert: "TransformerEncoder | None") -> tuple[F
     return np.array(rows), np.array(same)
 
 
-def _train(job: Job[Log], bert: "TransformerEncoder | None") -> Trained:
+def _train(job: Job[Log], bert: TransformerEncoder | None) -> Trained:
     settings = job.settings(Settings)
     features, same = _examples(job.data, bert)
     # Summed distances are far larger than the yes-or-no features, and would slow the solver.

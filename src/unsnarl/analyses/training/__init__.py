@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import asdict
@@ -11,21 +11,19 @@ from unsnarl.errors import UsageError
 from unsnarl.models import Manifest, Model
 from unsnarl.text.encoder import Encoder
 
-_Data = TypeVar("_Data")
-_Settings = TypeVar("_Settings", bound=msgspec.Struct)
 _HANDED_DOWN = ("features", "thresholds", "data", "weaknesses")
 
 
 @dataclass(frozen=True)
-class Job(Generic[_Data]):
-    data: Sequence[_Data]
+class Job[Data]:
+    data: Sequence[Data]
     encoder: Encoder
     #: The user's `--config`.
     config: Mapping[str, Any]
     #: The model to build on, for a method that can. Without one, training starts from scratch.
     base: Model | None = None
 
-    def settings(self, kind: type[_Settings]) -> _Settings:
+    def settings[Settings: msgspec.Struct](self, kind: type[Settings]) -> Settings:
         """The config, checked against a trainer's settings."""
         try:
             if unknown := set(self.config) - set(kind.__struct_fields__):

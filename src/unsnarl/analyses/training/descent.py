@@ -1,13 +1,11 @@
 """Fitting with NumPy and SciPy alone, so that a core install can learn from a user's own data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import minimize
 
 Weights = dict[str, np.ndarray]
-_Batch = TypeVar("_Batch")
 
 
 def cautious_change(
@@ -34,10 +32,10 @@ def cautious_change(
     return best.reshape(caution.shape)
 
 
-def adam(
+def adam[Batch](
     start: Mapping[str, np.ndarray],
-    gradients: Callable[[Weights, _Batch], Weights],
-    batches: Sequence[_Batch],
+    gradients: Callable[[Weights, Batch], Weights],
+    batches: Sequence[Batch],
     rate: float,
     decay: float = 0.0,
 ) -> Weights:

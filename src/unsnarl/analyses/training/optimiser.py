@@ -1,7 +1,6 @@
 """How every torch network is trained: AdamW, at a rate that warms up and then falls to nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from unsnarl.errors import needs_extra
 
@@ -10,12 +9,11 @@ with needs_extra("train", "Training this model"):
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _WARM_UP = 0.05
-_Batch = TypeVar("_Batch")
 
 
-def paced(
-    batches: Sequence[_Batch], epoch: int = 0, epochs: int = 1
-) -> Iterator[tuple[float, _Batch]]:
+def paced[Batch](
+    batches: Sequence[Batch], epoch: int = 0, epochs: int = 1
+) -> Iterator[tuple[float, Batch]]:
     """Each batch of an epoch, with how far the whole training has come, from 0 to 1."""
     for step, batch in enumerate(batches):
         yield (epoch + (step + 0.5) / len(batches)) / epochs, batch

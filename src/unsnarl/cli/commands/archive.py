@@ -241,7 +241,7 @@ def retrain(
         note("Note", "The new model is worse, so nothing has changed")
 
 
-def _entry(found: "Found") -> str:
+def _entry(found: Found) -> str:
     conversation = found.conversation
     facts = [
         conversation.title,

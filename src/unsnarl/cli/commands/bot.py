@@ -47,7 +47,7 @@ class Restraint:
     ] = 24
     channel_cap: Annotated[int, option("N", "The most nudges in one channel in 24 hours.")] = 3
 
-    def limits(self) -> "Limits":
+    def limits(self) -> Limits:
         from unsnarl.bot.policy import Limits
 
         return Limits(timedelta(hours=self.cool_down), self.channel_cap)
@@ -255,7 +255,7 @@ def irc(
 
 
 def _run(
-    platform: "Platform", running: Running, restraint: Restraint, *, learns_words: bool = True
+    platform: Platform, running: Running, restraint: Restraint, *, learns_words: bool = True
 ) -> None:
     from contextlib import closing
 

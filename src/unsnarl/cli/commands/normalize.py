@@ -81,7 +81,7 @@ def normalize(
 
 
 def _write_text(
-    lines: Iterator[list[str]], output: str | None, receipt: "Receipt", options: dict[str, Any]
+    lines: Iterator[list[str]], output: str | None, receipt: Receipt, options: dict[str, Any]
 ) -> None:
     from unsnarl.api.normalizing import normalize_lines
     from unsnarl.output import write, write_text

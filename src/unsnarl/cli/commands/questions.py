@@ -50,7 +50,7 @@ def questions(
     receipt, counts = Receipt(), Counter[str]()
     options = keywords(privacy, reading, models, workers=workers)
 
-    def listed() -> "Iterator[Question]":
+    def listed() -> Iterator[Question]:
         found = insights.questions(inputs, receipt=receipt, **options)
         # All the work is done before the first question comes.
         with progress("Working"):

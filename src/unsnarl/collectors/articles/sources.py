@@ -77,7 +77,7 @@ def _is_markdown(url: str, page: Page) -> bool:
 def _article(source: str, page: Page, is_markdown: bool) -> Article:
     try:
         text = page.content.decode(page.charset or name_encoding(page.content))
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         return Article(source, [], "not valid text")
     return Article(source, list((markdown_blocks if is_markdown else html_blocks)(text)))
 

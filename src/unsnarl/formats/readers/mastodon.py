@@ -43,7 +43,7 @@ class _Status(Struct):
     favourites_count: int | None = None
     mentions: list[_Account] | None = None
     media_attachments: list[_Media] | None = None
-    reblog: "_Status | None" = None
+    reblog: _Status | None = None
 
 
 class _Note(Struct, rename="camel"):

@@ -40,7 +40,7 @@ class _Content(Struct):
     formatted_body: str | None = None
     filename: str | None = None
     relation: _Relation | None = field(default=None, name="m.relates_to")
-    new_content: "_Content | None" = field(default=None, name="m.new_content")
+    new_content: _Content | None = field(default=None, name="m.new_content")
 
 
 class _Edit(Struct):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
@@ -17,7 +17,6 @@ from unsnarl.formats.readers.slack_text import Markup
 from unsnarl.formats.times import edit_mark, from_epoch
 from unsnarl.types import Message
 
-_T = TypeVar("_T")
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _PRIVATE_FOLDER = re.compile(r"mpdm-.*|D[A-Z\d]{8,}")
 _LISTS = ("channels", "groups", "mpims", "dms")
@@ -68,18 +67,18 @@ class _Row(Struct):
     attachments: list[dict[str, Any]] | None = None
     files: list[dict[str, Any]] | None = None
     file: dict[str, Any] | None = None
-    comment: "_Row | None" = None
+    comment: _Row | None = None
     thread_ts: str | float | None = None
     reply_count: int | None = None
     reactions: list[_Reaction] | None = None
     edited: dict[str, Any] | None = None
     # Edits and deletions, as the event API and as compliance exports write them.
-    message: "_Row | None" = None
-    original: "_Row | None" = None
+    message: _Row | None = None
+    original: _Row | None = None
     original_ts: str | None = None
     deleted_ts: str | None = None
     # slackdump's own layout keeps a thread inside its first message.
-    slackdump_thread_replies: "list[_Row] | None" = None
+    slackdump_thread_replies: list[_Row] | None = None
 
 
 class _Workspace:
@@ -112,7 +111,7 @@ class _Workspace:
         if not users:
             reading.note("No users.json was found beside the Slack channels, so some names are ids")
 
-    def _list(self, name: str, shape: type[_T]) -> list[_T]:
+    def _list[T](self, name: str, shape: type[T]) -> list[T]:
         # Enterprise exports keep people two folders above each workspace.
         for folder in (self._root, *([self._root.parent.parent] if "users" in name else [])):
             if file := self._file.near(folder / f"{name}.json"):

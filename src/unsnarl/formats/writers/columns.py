@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice, starmap
-from typing import Any, Literal, TypeVar
+from itertools import batched, starmap
+from typing import Any, Literal
 
 from msgspec import Struct, inspect
 from msgspec.structs import astuple
@@ -16,7 +16,6 @@ from unsnarl.types import Analyzed, Message
 #: What a column holds. `json` is any nested value, written as JSON text.
 Kind = Literal["text", "integer", "number", "boolean", "time", "texts", "json"]
 
-_C = TypeVar("_C")
 _BATCH = 2000
 _KINDS: dict[type[inspect.Type], Kind] = {
     inspect.StrType: "text",
@@ -28,9 +27,9 @@ _KINDS: dict[type[inspect.Type], Kind] = {
 
 
 @contextmanager
-def table(
-    results: Iterable[Analyzed], column: Callable[[Kind, Sequence[Any]], _C]
-) -> Iterator[tuple[dict[str, Kind], Iterator[list[_C]]]]:
+def table[C](
+    results: Iterable[Analyzed], column: Callable[[Kind, Sequence[Any]], C]
+) -> Iterator[tuple[dict[str, Kind], Iterator[list[C]]]]:
     """The names and kinds of the columns, and batches of rows, each as a list of columns.
 
     `column` builds one from its values, of which an absent one is None. The last result may be
@@ -38,9 +37,8 @@ def table(
     """
     kinds = dict(_kinds(Message))
 
-    def batches() -> Iterator[tuple[int, dict[str, _C]]]:
-        stream = iter(results)
-        while group := list(islice(stream, _BATCH)):
+    def batches() -> Iterator[tuple[int, dict[str, C]]]:
+        for group in batched(results, _BATCH):
             built = {}
             for struct, rows in _by_type(group).items():
                 kinds.update(own := _kinds(struct))
@@ -48,7 +46,7 @@ def table(
                     built[name] = column(own[name], values)
             yield len(group), built
 
-    def filled(size: int, built: dict[str, _C]) -> list[_C]:
+    def filled(size: int, built: dict[str, C]) -> list[C]:
         absent = [None] * size
         return [built[name] if name in built else column(kinds[name], absent) for name in kinds]
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, islice
+from itertools import batched, chain, count, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -80,5 +80,5 @@ def write(results: Iterable[Analyzed], file: BinaryIO) -> None:
         schema = arrow.schema({name: types[kind] for name, kind in columns.items()})
         tables = (arrow.table(batch, schema=schema) for batch in batches)
         with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-            while group := list(islice(tables, _BATCHES_A_ROW_GROUP)):
+            for group in batched(tables, _BATCHES_A_ROW_GROUP):
                 writer.write_table(arrow.concat_tables(group))

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-_T = TypeVar("_T")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def map_strings(value: _T, change: Callable[[str], str]) -> _T:
+def map_strings[T](value: T, change: Callable[[str], str]) -> T:
     """A copy of a value in which each string, dictionary keys included, has been changed.
 
     >>> map_strings({"a": [1, ("b",)]}, str.upper)
@@ -31,7 +30,7 @@ def map_strings(value: _T, change: Callable[[str], str]) -> _T:
             return getattr(item, "_make", tuple)(map(visit, item))
         return item
 
-    changed: _T = visit(value)
+    changed: T = visit(value)
     return changed
 
 

@@ -32,7 +32,7 @@ class Usage:
             self._stems.update(words.keys())
             self._spellings.update(words.items())
 
-    def keywords(self, whole: "Usage", most: int) -> list[str]:
+    def keywords(self, whole: Usage, most: int) -> list[str]:
         """The commonest words here that are much rarer in the rest of `whole`."""
         scores, others = {}, whole._size - self._size
         for stem, count in self._stems.items():

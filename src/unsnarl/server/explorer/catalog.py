@@ -43,16 +43,16 @@ class Columns:
     def __getattr__(self, name: str) -> Ints:
         return self._arrays[name]
 
-    def updated(self, found: Ints, **replaced: Ints) -> "Columns":
+    def updated(self, found: Ints, **replaced: Ints) -> Columns:
         """A copy, since other threads go on reading this one."""
         numbers, arrays = found[:, 0], {}
         for values, (name, old) in zip(found.T[1:], (self._arrays | replaced).items(), strict=True):
-            arrays[name] = np.pad(old, (0, max(numbers.max(initial=0) + 1 - len(old), 0)))
+            arrays[name] = np.pad(old, (0, max(int(numbers.max(initial=0)) + 1 - len(old), 0)))
             arrays[name][numbers] = values
         return Columns(arrays)
 
     @classmethod
-    def empty(cls, query: Select[Any]) -> "Columns":
+    def empty(cls, query: Select[Any]) -> Columns:
         return cls({name: np.zeros(1, np.int64) for name in query.selected_columns.keys()[1:]})
 
 

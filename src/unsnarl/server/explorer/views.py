@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sqlalchemy import Connection, Table, select
 
 from unsnarl.server.explorer import figures
@@ -194,7 +195,7 @@ def _channels(catalog: Catalog, members: Ints) -> Ints:
     return catalog.conversations.channel[catalog.messages.conversation[members]]
 
 
-def _descending(values: Ints) -> Ints:
+def _descending(values: ArrayLike) -> Ints:
     """Of equal ones, the later comes first."""
     return np.argsort(values, kind="stable")[::-1]
 

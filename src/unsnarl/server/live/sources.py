@@ -166,7 +166,7 @@ class Mastodon:
 def _seconds_until(reset: str) -> float:
     try:
         left = datetime.fromisoformat(reset) - datetime.now(UTC)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return _RATE_WINDOW
     return min(left.total_seconds(), _RATE_WINDOW)
 
@@ -188,7 +188,7 @@ def _frames(
         while not stopped.is_set():
             try:
                 event = json.loads(feed.recv(timeout=0.5))
-            except (TimeoutError, ValueError):
+            except TimeoutError, ValueError:
                 event = {}
             yield event if isinstance(event, dict) else {}
 
@@ -197,7 +197,7 @@ def _read(kind: type[bluesky.Feed | mastodon.Feed], event: dict[str, Any]) -> Ev
     """Anyone can publish anything, so a damaged post is passed over."""
     try:
         return kind("the feed", Reading(ReadOptions())).record(event)
-    except (ValueError, OverflowError, InputError, msgspec.ValidationError):
+    except ValueError, OverflowError, InputError, msgspec.ValidationError:
         return None
 
 

@@ -34,5 +34,5 @@ def health(site: Here) -> Response:
 def metrics(site: Here) -> Response:
     """In Prometheus's format."""
     with site.store.database.read() as db:
-        site.metrics.messages.set(site.cataloguer.current(db).conversations.size.sum())
+        site.metrics.messages.set(int(site.cataloguer.current(db).conversations.size.sum()))
     return Response(generate_latest(site.metrics.registry), media_type=CONTENT_TYPE_LATEST)

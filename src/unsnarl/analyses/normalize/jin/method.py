@@ -1,7 +1,7 @@
 """Of the candidates that the forest accepts, the most confident wins."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Jin:
             for post, tokens in enumerate(posts)
             for each in self._candidates.described(tokens, shut)
         )
-        while block := list(islice(described, _BLOCK)):
+        for block in batched(described, _BLOCK):
             scores = forest.accepted(self._trees, np.array([row for *_, row in block])).tolist()
             for (post, at, form, _), score in zip(block, scores, strict=True):
                 if score >= threshold:

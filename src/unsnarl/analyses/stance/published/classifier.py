@@ -39,7 +39,7 @@ class Classifier:
     remove_giveaways: bool
 
     @classmethod
-    def load(cls, model: Model, encoder: Encoder) -> "Classifier":
+    def load(cls, model: Model, encoder: Encoder) -> Classifier:
         content, manifest = model.read(_FILE), model.manifest
         if strangers := set(skops.io.get_untrusted_types(data=content)).difference(_TRUSTED):
             raise ModelError(

@@ -34,7 +34,7 @@ class Data(NamedTuple):
     labels: np.ndarray
     groups: np.ndarray
 
-    def of(self, feature_set: str) -> "Data":
+    def of(self, feature_set: str) -> Data:
         wanted = [at for at, name in enumerate(self.names) if feature_set in (ALL, group_of(name))]
         return self._replace(names=[self.names[at] for at in wanted], table=self.table[:, wanted])
 

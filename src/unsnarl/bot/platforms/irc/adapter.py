@@ -170,7 +170,7 @@ def _plain(text: str) -> str:
 def _time(tag: Any) -> datetime:
     try:
         return datetime.fromisoformat(tag).astimezone(UTC)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return datetime.now(UTC)
 
 

@@ -83,7 +83,9 @@ def fit(sentences: list[Sentence]) -> dict[str, bytes]:
     # Every sentence is there twice. A word is kept however rare it is.
     names = sorted(c for c, n in counts.items() if n >= 2 * MIN_CUE_COUNT or c.startswith("w "))
     matrix = CountVectorizer(analyzer=list, vocabulary=names, dtype=np.float32).transform(rows)
-    fitted = LogisticRegression(C=0.7, fit_intercept=False, max_iter=200).fit(matrix, labels)
+    fitted = LogisticRegression(alpha=1 / 0.7, fit_intercept=False, max_iter=200).fit(
+        matrix, labels
+    )
     weights = np.vstack([fitted.coef_.T, np.zeros(len(TAGS))]).astype(np.float16, order="C")
     return {
         "cues.json": msgspec.json.encode(names),

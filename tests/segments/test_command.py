@@ -45,7 +45,8 @@ def test_sections_get_their_titles_as_headings(cli, tmp_path, wall):
     assert cli("segment", "a.md", "--unit", "section", "-o", "b.md").status == 0
     blocks = (tmp_path / "b.md").read_text().split("\n\n")
     assert [block.startswith("## ") for block in blocks] == [True, False] * 3
-    assert "Railway" in blocks[2]
+    for heading, section in zip(blocks[::2], blocks[1::2], strict=True):
+        assert heading.removeprefix("## ").lower() in section.lower()
 
 
 def test_an_empty_file_gives_no_segments(cli, tmp_path):

@@ -15,7 +15,8 @@ def train(job: Job[Log]) -> Trained:
     if job.base:
         adapting = job.settings(adapt.Settings)
         parameters = adapt.adapt(job.base, job.data, job.encoder, adapting)
-        manifest = job.manifest(*_ABOUT, adapting)
+        # No shortlist: the first pass draws it up, and has not learned this community's habits.
+        manifest = job.manifest(*_ABOUT, adapting, thresholds={})
     else:
         from unsnarl.analyses.threads import fit
 

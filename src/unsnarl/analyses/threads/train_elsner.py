@@ -68,7 +68,7 @@ def _train(job: Job[Log], bert: TransformerEncoder | None) -> Trained:
     # Summed distances are far larger than the yes-or-no features, and would slow the solver.
     scale = features.std(0).clip(min=1)
     classifier = LogisticRegression(
-        C=settings.inverse_regularisation,
+        alpha=1 / settings.inverse_regularisation,
         class_weight="balanced" if settings.balanced else None,
         fit_intercept=False,
         max_iter=500,

@@ -124,7 +124,7 @@ class Subword(Refitted):
     def fit(items: Sequence[Item], channels: Indexes) -> Classify:
         vectors = SubwordVectors([item.text.tokens for item in items])
         embed = FunctionTransformer(lambda given: vectors.embed([i.text.tokens for i in given]))
-        return _classifier(items, channels, embed, LogisticRegression(C=10, max_iter=300))
+        return _classifier(items, channels, embed, LogisticRegression(alpha=0.1, max_iter=300))
 
 
 def _log_densities(

@@ -52,7 +52,8 @@ def train_pairwise(job: Job[Document]) -> Trained:
         pair_features(rows, settings.span)[1:] for rows in sentence_vectors(fitted, job.encoder)
     ]
     labels = np.concatenate([document.labels[1:] for document in fitted])
-    classifier = LogisticRegression(C=settings.c, max_iter=1000).fit(np.concatenate(pairs), labels)
+    classifier = LogisticRegression(alpha=1 / settings.c, max_iter=1000)
+    classifier.fit(np.concatenate(pairs), labels)
     weights = np.append(classifier.coef_, classifier.intercept_).astype(np.float32)
     saved = safetensors.numpy.save({"weights": weights, "span": np.array([settings.span])})
     scorer = Pairwise(weights, settings.span)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from itertools import batched, chain, islice, tee
+from typing import cast
 
 from unsnarl.analyses.contract import Item, Stitch
 from unsnarl.pipeline import BATCH_SIZE, Pipeline
@@ -19,7 +20,7 @@ from unsnarl.types import Analyzed, Annotation, Message
 
 #: Fewer messages than this are done before other processes would have repaid their start.
 WORTH_SPREADING = 12_000
-_PARKED_BYTES = 64 << 20
+_PARKED_BYTES = 24 << 20
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,10 @@ def _found_in(
 ) -> Iterator[tuple[Message, list[Annotation]]]:
     """`meanwhile` does a little other work in place of waiting, and says if there was any."""
 
-    def collect(futures: list[Future[Findings]], number: int) -> Findings:
+    def collect(futures: list[Future[bytes]], number: int) -> Findings:
         while not futures[number].done() and meanwhile():
             pass
-        return futures[number].result()
+        return cast(Findings, pickle.loads(futures[number].result()))
 
     for dealt, futures in _submitted(pool, rounds(messages)):
         findings = _in_order(dealt, partial(collect, futures))
@@ -102,11 +103,9 @@ def _found_in(
             yield message, job.stitched(message, found)
 
 
-def _submitted(
-    pool: Pool, dealt: Iterable[Round]
-) -> Iterator[tuple[Round, list[Future[Findings]]]]:
+def _submitted(pool: Pool, dealt: Iterable[Round]) -> Iterator[tuple[Round, list[Future[bytes]]]]:
     """Each round comes out once enough later work is queued to keep every worker busy."""
-    queued = deque[tuple[Round, list[Future[Findings]]]]()
+    queued = deque[tuple[Round, list[Future[bytes]]]]()
     for each in dealt:
         queued.append((each, list(map(pool.submit, each.partitions))))
         while sum(len(futures) for _, futures in islice(queued, 1, None)) >= pool.size:

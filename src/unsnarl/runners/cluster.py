@@ -9,7 +9,7 @@ from pathlib import Path
 
 from unsnarl.errors import WorkerError, needs_extra
 from unsnarl.runners.partitions import Partition
-from unsnarl.runners.pools import Findings, Pool, Starter, fulfil, order_for
+from unsnarl.runners.pools import Pool, Starter, fulfil, order_for
 
 with needs_extra("cluster", "--scheduler"):
     from distributed import Client, KilledWorker
@@ -26,13 +26,12 @@ def cluster(start: Starter, address: str, folder: str | Path | None) -> Iterator
     checkpoints = Checkpoints(folder, recipe=repr(start))
     client = _connect(address)
 
-    def finish(partition: Partition, path: str) -> Findings:
-        findings = checkpoints.load(path)
-        if findings is None:
-            task = client.submit(fulfil, order_for(partition, start), pure=False)
-            findings = pickle.loads(task.result())
-            checkpoints.save(path, findings)
-        return findings
+    def finish(partition: Partition, path: str) -> bytes:
+        if findings := checkpoints.load(path):
+            return pickle.dumps(findings)
+        answer: bytes = client.submit(fulfil, order_for(partition, start), pure=False).result()
+        checkpoints.save(path, pickle.loads(answer))
+        return answer
 
     size = len(client.nthreads())
     # Each of these threads sees one partition through, so it is saved as soon as it is finished.

@@ -25,7 +25,8 @@ _one_at_a_time = Lock()
 
 
 class Pool(NamedTuple):
-    submit: Callable[[Partition], Future[Findings]]
+    #: Findings come pickled, and so take little room until their turn.
+    submit: Callable[[Partition], Future[bytes]]
     #: How many partitions it can work on at once.
     size: int
 

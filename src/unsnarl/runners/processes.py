@@ -17,7 +17,7 @@ from threading import Thread
 from typing import IO, cast
 
 from unsnarl.errors import UnsnarlError, WorkerError
-from unsnarl.runners.pools import Findings, Pool, Starter, fulfil, order_for
+from unsnarl.runners.pools import Pool, Starter, fulfil, order_for
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 
@@ -34,15 +34,14 @@ def processes(start: Starter, count: int) -> Iterator[Pool]:
     workers, idle = list[_Worker](), SimpleQueue[_Worker]()
     errands = ThreadPoolExecutor(count + 1)
 
-    def finish(order: bytes) -> Findings:
+    def finish(order: bytes) -> bytes:
         worker = idle.get()
         try:
-            answer = worker.ask(order)
+            return worker.ask(order)
         finally:
             idle.put(worker)
-        return cast(Findings, pickle.loads(answer))
 
-    def submit(order: bytes) -> Future[Findings]:
+    def submit(order: bytes) -> Future[bytes]:
         if len(workers) < count:
             workers.append(_Worker())
             idle.put(workers[-1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from unsnarl.analyses.arrays import blank
 from unsnarl.analyses.routing.scorer import Doubles, Indexes
 from unsnarl.analyses.routing.terms import TERMS, Terms
 
@@ -28,7 +29,7 @@ class WordCounts:
 
     def add_channel(self) -> None:
         if len(self._sizes) % _SHELF == 0:
-            self._shelves.append(np.zeros((TERMS, _SHELF), np.float32))
+            self._shelves.append(blank(TERMS, _SHELF))
         self._sizes, self._scales = np.append(self._sizes, 0), np.append(self._scales, 1)
 
     def learn(self, terms: Terms, channels: Indexes, weights: Doubles, fading: Doubles) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from unsnarl.analyses.arrays import blank
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.threads import candidates
 from unsnarl.analyses.threads.memory import ROWS, Block, Memory, Window
@@ -36,7 +37,7 @@ class Observer:
         self.names: list[str] = []
         self._rooms = Rooms(static_encoder().zipf)
         self._notes = NoteTaker(vocabulary)
-        self._vectors = np.zeros((ROWS, COMPARED), np.float32)
+        self._vectors = blank(ROWS, COMPARED)
 
     def observe(self, items: Sequence[Item]) -> Block | None:
         """System rows take up a position, so that a flood of them still ends the look-ahead."""

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from unsnarl.analyses.arrays import blank
 from unsnarl.analyses.threads.notes import ADDRESSEES, KEYWORDS
 from unsnarl.analyses.threads.rooms import HORIZON, WINDOW, Ints
 from unsnarl.text.encoder import Floats
@@ -38,9 +39,9 @@ class Memory:
         self.following = np.zeros(ROWS, np.int64)
         #: Over each message's window: similarity of meaning, the first pass's probability of
         #: answering it, and the probability of being in one conversation with it.
-        self.similarity = np.zeros((ROWS, WINDOW), np.float32)
-        self.answers = np.zeros((ROWS, WINDOW), np.float32)
-        self.together = np.zeros((ROWS, WINDOW), np.float32)
+        self.similarity = blank(ROWS, WINDOW)
+        self.answers = blank(ROWS, WINDOW)
+        self.together = blank(ROWS, WINDOW)
 
     def addresses(self, speakers: Ints, listeners: Ints) -> Floats:
         """How surely the messages in some rows address the authors of others; they broadcast."""

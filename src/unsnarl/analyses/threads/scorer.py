@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
+from unsnarl.analyses.arrays import blank
 from unsnarl.analyses.contract import Item
 from unsnarl.analyses.probabilities import softmax
 from unsnarl.analyses.threads import candidates, context
@@ -51,7 +52,7 @@ class Pass:
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self.network = Network(weights)
-        self._summaries = np.zeros((ROWS, weights["summary"].shape[1]), np.float32)
+        self._summaries = blank(ROWS, weights["summary"].shape[1])
 
     def hidden(self, block: Block) -> Floats:
         summaries = self.network.describe(block.profile, block.words, word_shares(block.words))

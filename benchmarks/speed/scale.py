@@ -17,10 +17,12 @@ def workers(scratch: Path) -> None:
     def row(verb: str, shape: str) -> list[object]:
         source = export(shape, SIZE, scratch)
         outputs = {count: scratch / f"{count}.jsonl" for count in (1, 2)}
-        one, two = (
-            clock.unsnarl(verb, source, "-o", path, "--workers", count)
-            for count, path in outputs.items()
-        )
+        # The machine's speed drifts, so of three pairs of runs, the middling one counts.
+        pairs = [
+            [clock.unsnarl(verb, source, "-o", path, "--workers", n) for n, path in outputs.items()]
+            for _ in range(3)
+        ]
+        one, two = sorted(pairs, key=lambda pair: pair[0].seconds / pair[1].seconds)[1]
         same = filecmp.cmp(*outputs.values(), shallow=False)
         costs = (1e6 * seconds / SIZE for seconds in (two.own, two.workers))
         gain = f"{one.seconds / two.seconds:.2f}"

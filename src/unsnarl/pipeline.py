@@ -19,6 +19,10 @@ class Pipeline:
         self._stages = [(analysis, deque[Item]()) for analysis in analyses]
         self._encoder = encoder
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._stages
+
     def feed(self, messages: Sequence[Message]) -> list[Analyzed]:
         """Take a batch of any size, and return the messages whose results are now final."""
         return [item.result() for item in self._advance(prepare(messages, self._encoder))]

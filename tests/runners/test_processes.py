@@ -6,8 +6,11 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import islice
 
 import pytest
+
+import unsnarl
 
 psutil = pytest.importorskip("psutil", reason="needs the cluster extra")
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -90,3 +93,20 @@ def test_a_script_needs_no_main_guard(long_export, tmp_path):
     )
     done = subprocess.run([sys.executable, script, long_export], capture_output=True, text=True)
     assert (done.stdout.count("\n"), done.stderr, done.returncode) == (1, "", 0)
+
+
+@pytest.mark.parametrize(("busy", "expected"), [(0, 2), (float("inf"), 3)])
+def test_workers_are_added_only_while_the_first_process_is_idle(
+    make_chat, small_partitions, monkeypatch, busy, expected
+):
+    chat = make_chat(1500)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    monkeypatch.setattr("unsnarl.runners.batch.WORTH_SPREADING", 100)
+    monkeypatch.setattr("unsnarl.runners.processes._REVIEW_SECONDS", 1e-9)
+    monkeypatch.setattr("unsnarl.runners.processes._BUSY", busy)
+    before, results = set(psutil.Process().children()), unsnarl.threads(chat)
+    found = list(islice(results, 1400))
+    workers = set(psutil.Process().children()) - before
+    assert [*found, *results] == list(unsnarl.threads(chat, workers=1))
+    assert len(workers) == expected
+    assert not still_there(workers)

@@ -30,7 +30,7 @@ class Job:
     start_elsewhere: Starter
     #: One for each of them.
     stitches: Sequence[Stitch | None]
-    #: The analyses that must see every message, in order.
+    #: The analyses that must see every message, in order. There may be none.
     ordered: Pipeline
     #: Whether they can do without what the per-channel ones find.
     is_independent: bool
@@ -43,15 +43,15 @@ class Job:
 
 
 def run(job: Job, messages: Iterable[Message], workers: int | None) -> Iterator[Analyzed]:
-    """On this machine. Without a number of `workers`, on all cores if there is enough to do."""
+    """On this machine. Without a number of `workers`, on as many cores as repay it."""
     stream, least = iter(messages), partitions.PARTITION + 1 if workers else WORTH_SPREADING
     first = deque(islice(stream, least))
-    count = 1 if len(first) < least else workers or cores()
+    is_alone = len(first) < least or (workers or cores()) == 1
     stream = chain(_drained(first), stream)
-    if count == 1:
+    if is_alone:
         yield from map(Item.result, job.ordered.annotate(_found_here(job, stream)))
     else:
-        yield from spread(job, stream, processes(job.start_elsewhere, count))
+        yield from spread(job, stream, processes(job.start_elsewhere, workers))
 
 
 def spread(
@@ -59,6 +59,10 @@ def spread(
 ) -> Iterator[Analyzed]:
     """The partitions go to a pool, and this process makes the ordered pass."""
     with workers as pool:
+        if job.ordered.is_empty:
+            alone = _found_in(pool, job, messages, meanwhile=lambda: False)
+            yield from (Analyzed(message, tuple(found)) for message, found in alone)
+            return
         if not job.is_independent:
             found, again = tee(_found_in(pool, job, messages, meanwhile=lambda: False))
             items = job.ordered.prepare(message for message, _ in found)

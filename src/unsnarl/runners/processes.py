@@ -9,17 +9,21 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from queue import SimpleQueue
-from threading import Thread
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from operator import sub
+from queue import Queue, ShutDown, SimpleQueue
+from threading import Lock, Thread
+from time import monotonic, process_time
 from typing import IO, cast
 
 from unsnarl.errors import UnsnarlError, WorkerError
 from unsnarl.runners.pools import Pool, Starter, fulfil, order_for
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
+#: A worker is added when this process was at work for less than this share of so many seconds.
+_BUSY, _REVIEW_SECONDS = 0.7, 2.0
 
 
 def cores() -> int:
@@ -30,31 +34,67 @@ def cores() -> int:
 
 
 @contextmanager
-def processes(start: Starter, count: int) -> Iterator[Pool]:
-    workers, idle = list[_Worker](), SimpleQueue[_Worker]()
-    errands = ThreadPoolExecutor(count + 1)
+def processes(start: Starter, count: int | None) -> Iterator[Pool]:
+    """Without a `count`, as many as this process can keep up with, and at most one a core."""
+    most = count or cores()
+    with closing(_Crew(least=count or min(most, 2), most=most)) as crew:
+        yield Pool(lambda partition: crew.submit(order_for(partition, start)), most)
 
-    def finish(order: bytes) -> bytes:
-        worker = idle.get()
-        try:
-            return worker.ask(order)
-        finally:
-            idle.put(worker)
 
-    def submit(order: bytes) -> Future[bytes]:
-        if len(workers) < count:
-            workers.append(_Worker())
-            idle.put(workers[-1])
-        return errands.submit(finish, order)
+class _Crew:
+    """Workers take orders from one queue, each through a thread that waits for its answers."""
 
-    try:
-        yield Pool(lambda partition: submit(order_for(partition, start)), count)
-    finally:
-        for worker in workers:
+    def __init__(self, least: int, most: int) -> None:
+        self._least, self._most = least, most
+        self._orders = Queue[tuple[bytes, Future[bytes]]]()
+        self._hired = list[tuple[_Worker, Thread]]()
+        self._hiring = Lock()
+        self._clocks = monotonic(), process_time()
+
+    def submit(self, order: bytes) -> Future[bytes]:
+        answer = Future[bytes]()
+        self._orders.put((order, answer))
+        self._hire_if(lambda: len(self._hired) < self._least)
+        return answer
+
+    def close(self) -> None:
+        with self._hiring:
+            self._most = 0
+        self._orders.shutdown(immediate=True)
+        for worker, _ in self._hired:
             worker.process.kill()
-        errands.shutdown(cancel_futures=True)
-        for worker in workers:
+        for worker, thread in self._hired:
+            thread.join()
             worker.close()
+
+    def _hire_if(self, is_needed: Callable[[], bool]) -> None:
+        with self._hiring:
+            if len(self._hired) < self._most and is_needed():
+                worker = _Worker()
+                thread = Thread(target=self._attend, args=[worker], daemon=True)
+                thread.start()
+                self._hired.append((worker, thread))
+
+    def _attend(self, worker: _Worker) -> None:
+        with suppress(ShutDown):
+            while True:
+                order, answer = self._orders.get()
+                try:
+                    answer.set_result(worker.ask(order))
+                except Exception as error:
+                    answer.set_exception(error)
+                # The job can do without one more.
+                with suppress(OSError):
+                    self._hire_if(self._is_falling_behind)
+
+    def _is_falling_behind(self) -> bool:
+        """Once this process is busy all the time, another worker would only take memory."""
+        now = monotonic(), process_time()
+        passed, worked = map(sub, now, self._clocks)
+        if passed < _REVIEW_SECONDS:
+            return False
+        self._clocks = now
+        return worked < _BUSY * passed and not self._orders.empty()
 
 
 class _Worker:
@@ -65,7 +105,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,
+            process_group=None if os.name == "nt" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._orders = cast(IO[bytes], self.process.stdin)
@@ -110,6 +150,9 @@ def _serve() -> None:
 
     Thread(target=listen, daemon=True).start()
     gc.set_threshold(50_000)
+    if hasattr(os, "nice"):
+        # No one can take over the first process's work, so it must not wait for a core.
+        os.nice(5)
     with suppress(BrokenPipeError):
         while True:
             try:

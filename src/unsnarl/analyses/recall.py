@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from unsnarl.errors import OutputError
 
-IN_MEMORY = 50_000
+IN_MEMORY = 20_000
 
 Key = tuple[str | None, ...]
 

@@ -16,7 +16,7 @@ from unsnarl.types import Analyzed, Message
 #: What a column holds. `json` is any nested value, written as JSON text.
 Kind = Literal["text", "integer", "number", "boolean", "time", "texts", "json"]
 
-_BATCH = 2000
+_BATCH = 500
 _KINDS: dict[type[inspect.Type], Kind] = {
     inspect.StrType: "text",
     inspect.IntType: "integer",

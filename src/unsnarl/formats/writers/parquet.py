@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from itertools import batched, chain, count, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,7 +16,8 @@ from unsnarl.types import Analyzed
 
 PART_ROWS = 250_000
 _PART_NAME = re.compile(r"part-\d{6}\.parquet")
-_BATCHES_A_ROW_GROUP = 10
+#: A row group waits in memory, so it ends at so many rows or bytes.
+_GROUP_ROWS, _GROUP_BYTES = 20_000, 32 << 20
 
 
 def load_arrow() -> Any:
@@ -80,5 +81,17 @@ def write(results: Iterable[Analyzed], file: BinaryIO) -> None:
         schema = arrow.schema({name: types[kind] for name, kind in columns.items()})
         tables = (arrow.table(batch, schema=schema) for batch in batches)
         with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-            for group in batched(tables, _BATCHES_A_ROW_GROUP):
+            for group in _row_groups(tables):
                 writer.write_table(arrow.concat_tables(group))
+
+
+def _row_groups(tables: Iterable[Any]) -> Iterator[list[Any]]:
+    group, rows, size = [], 0, 0
+    for each in tables:
+        group.append(each)
+        rows, size = rows + len(each), size + each.nbytes
+        if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
+            yield group
+            group, rows, size = [], 0, 0
+    if group:
+        yield group

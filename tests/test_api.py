@@ -64,3 +64,31 @@ def test_options_and_the_receipt(sample):
 def test_results_survive_pickling_for_users_own_worker_pools():
     result = next(unsnarl.analyze(SAMPLE))
     assert pickle.loads(pickle.dumps(result)) == result
+
+
+@pytest.mark.parametrize("option", ["threshold", "granularity"])
+def test_zero_is_refused_and_not_taken_for_the_default(sample, option):
+    with pytest.raises(unsnarl.UnsnarlError, match=option):
+        list(unsnarl.analyze(sample, **{option: 0}))
+
+
+def test_the_receipt_counts_what_a_period_leaves_out_of_any_analysis():
+    rows = [{"text": "hi", "time": f"2024-03-0{day}T12:00Z"} for day in (1, 2, 3)]
+    receipt = unsnarl.Receipt()
+    kept = list(unsnarl.analyze(rows, ["normalize"], since="2024-03-03", receipt=receipt))
+    assert (len(kept), receipt.messages, receipt.left_out) == (1, 1, {"outside the dates": 2})
+
+
+def test_questions_of_results_take_a_period_in_any_zone():
+    period = {"since": "2025-04-16", "timezone": "Asia/Tokyo"}
+    of_results = list(unsnarl.questions(list(unsnarl.threads(SAMPLE)), **period))
+    assert of_results
+    assert of_results == list(unsnarl.questions(SAMPLE, **period))
+
+
+def test_one_task_needs_no_list(sample):
+    assert list(unsnarl.analyze(sample, "threads")) == list(unsnarl.threads(sample))
+
+
+def test_channel_health_takes_an_export_or_its_results():
+    assert unsnarl.channel_health(SAMPLE) == unsnarl.channel_health(unsnarl.analyze(SAMPLE))

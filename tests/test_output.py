@@ -111,7 +111,7 @@ def test_a_bad_path_is_refused_before_any_work(tmp_path, monkeypatch, name, per,
 
 
 def test_parquet_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(MissingExtraError, match=r"\[parquet\]"):
         check(tmp_path / "a.parquet")
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from unsnarl.analyses.routing.settings import Channel
     from unsnarl.api.analysis import analyze, demo, threads
     from unsnarl.api.archive import Store
-    from unsnarl.api.insights import arguments, chunks, conversations, questions
+    from unsnarl.api.insights import arguments, channel_health, chunks, conversations, questions
     from unsnarl.api.learning import evaluate, train
     from unsnarl.api.normalizing import normalize, normalize_tokens
     from unsnarl.api.reading import read
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from unsnarl.api.stance import stance
     from unsnarl.api.writing import write
     from unsnarl.errors import UnsnarlError
-    from unsnarl.insights.channels import channel_health
     from unsnarl.loading import Plan
     from unsnarl.models import bundled_models
     from unsnarl.types import (
@@ -78,7 +77,7 @@ _HOMES = {
     "analyses.routing.settings": ("Channel",),
     "api.analysis": ("analyze", "demo", "threads"),
     "api.archive": ("Store",),
-    "api.insights": ("arguments", "chunks", "conversations", "questions"),
+    "api.insights": ("arguments", "channel_health", "chunks", "conversations", "questions"),
     "api.learning": ("evaluate", "train"),
     "api.normalizing": ("normalize", "normalize_tokens"),
     "api.reading": ("read",),
@@ -87,7 +86,6 @@ _HOMES = {
     "api.stance": ("stance",),
     "api.writing": ("write",),
     "errors": ("UnsnarlError",),
-    "insights.channels": ("channel_health",),
     "loading": ("Plan",),
     "models": ("bundled_models",),
     "types": (

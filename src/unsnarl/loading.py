@@ -56,6 +56,7 @@ class Plan:
             raise UsageError("--checkpoints has no effect without --scheduler. Give both.")
         self._live, self._workers = live, workers
         self._scheduler, self._checkpoints = scheduler, checkpoints
+        tasks = [tasks] if isinstance(tasks, str) else tasks
         asked = registry.task_names() if tasks is None else tasks
         order = list(asked) if alone else with_needs(asked)
         self._per_channel = [task for task in order if _is_per_channel(task)]
@@ -75,7 +76,7 @@ class Plan:
         for task in order:
             named = method if task in has_method else None
             chosen, opened = _choose(task, given.get(task), named, options.get("lang"))
-            own = {name: options[name] for name in registry.task(task).options if options.get(name)}
+            own = {n: options[n] for n in registry.task(task).options if _is_set(options.get(n))}
             vectors = _encoder(opened, encoder if task in asked else None)
             self.steps[task] = Step(chosen, Setup(opened, vectors, live, own))
         shared = {s.encoder.id: s.encoder for m, s in self.steps.values() if m.shares_encoder}
@@ -87,7 +88,7 @@ class Plan:
         """One unbroken stream, to feed. `options` are the tasks' own, for this stream only."""
         return _pipeline(self._with(options, self.steps), self._encoder)
 
-    def run(self, messages: Iterable[Message], **options: Any) -> Iterator[Analyzed]:
+    def run(self, messages: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
         """A whole input, in partitions, which give the same results wherever they are run.
 
         Live decisions, and documents that are to be read `whole`, are one unbroken stream.
@@ -166,6 +167,11 @@ def _fingerprint(model: Model) -> str:
 
 def _pipeline(steps: Iterable[Step], encoder: Encoder | None) -> Pipeline:
     return Pipeline([method.start(setup) for method, setup in steps], encoder)
+
+
+def _is_set(value: object) -> bool:
+    """Zero is a value, which its task may want to refuse."""
+    return bool(value) or type(value) in (int, float)
 
 
 def _is_per_channel(task: str) -> bool:

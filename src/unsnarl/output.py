@@ -46,14 +46,14 @@ def check(path: str | Path, per: Per = "message", limits: Limits = UNLIMITED) ->
     """Raise now what `write` would raise later, so that no work is wasted on a bad path."""
     if per not in ("message", "conversation"):
         raise UsageError(f"--per is message or conversation, not {per!r}.")
-    if limits and (per != "conversation" or Path(path).suffix.lower() == ".html"):
+    if limits and (per != "conversation" or _named(path).suffix.lower() == ".html"):
         raise UsageError(
             "A size cuts conversations into chunks. Give --per conversation too, and -o with a "
             ".jsonl or .md file."
         )
     if str(path) == STANDARD_OUTPUT:
         return
-    name = _format(Path(path))
+    name = _format(path)
     if per == "conversation" and name not in _HOLD_CONVERSATIONS:
         raise UsageError(
             f"--per conversation cannot be written as {name}. Name a .md or .jsonl file instead."
@@ -67,7 +67,7 @@ def check(path: str | Path, per: Per = "message", limits: Limits = UNLIMITED) ->
     else:
         check_file(path)
     if name == "Parquet":
-        parquet.load_arrow()
+        parquet.check_arrow()
 
 
 def write(
@@ -85,7 +85,7 @@ def write(
     report, and `flush` sends each line to standard output as soon as it is ready.
     """
     check(path, per, limits)
-    if str(path) == STANDARD_OUTPUT or (name := _format(Path(path))) == "JSON Lines":
+    if str(path) == STANDARD_OUTPUT or (name := _format(path)) == "JSON Lines":
         write_lines(_json_lines(results, per, limits), path, flush)
         return
     results = without_tokens(results)
@@ -123,9 +123,9 @@ def documents_of(results: Iterable[Analyzed], limits: Limits) -> Iterator[docume
 def check_records(path: str | Path) -> None:
     """Like `check`, for `write_records`."""
     if str(path) != STANDARD_OUTPUT:
-        if _FORMATS.get(Path(path).suffix.lower()) not in ("JSON Lines", "CSV", "TSV"):
+        if _FORMATS.get(_named(path).suffix.lower()) not in ("JSON Lines", "CSV", "TSV"):
             raise UsageError(
-                f"These results cannot be written as {Path(path).name}. Name a .jsonl file, or a "
+                f"These results cannot be written as {_named(path).name}. Name a .jsonl file, or a "
                 ".csv file, which a spreadsheet opens."
             )
         check_file(path)
@@ -137,7 +137,7 @@ def write_records(
     """Like `write`, for results that are not messages. A table has `columns` even if empty."""
     check_records(path)
     rows = map(stripped, rows)
-    if str(path) == STANDARD_OUTPUT or (name := _format(Path(path))) == "JSON Lines":
+    if str(path) == STANDARD_OUTPUT or (name := _format(path)) == "JSON Lines":
         write_lines((jsonl.to_json(row) + b"\n" for row in rows), path, flush=False)
     else:
         with atomic_text(path) as text:
@@ -157,11 +157,16 @@ def write_lines(lines: Iterable[bytes], path: str | Path, flush: bool = True) ->
             file.writelines(lines)
 
 
-def _format(path: Path) -> str:
-    name = _FORMATS.get(path.suffix.lower())
+def _named(path: str | Path) -> Path:
+    """Without a URL's query, which would hide the extension and may hold a secret."""
+    return Path(remote.shown(path) if isinstance(path, str) else path)
+
+
+def _format(path: str | Path) -> str:
+    name = _FORMATS.get(_named(path).suffix.lower())
     if name is None:
         raise UsageError(
-            f"Cannot tell which format to write from the name {path.name}. "
+            f"Cannot tell which format to write from the name {_named(path).name}. "
             f"End it in one of {', '.join(filter(None, _FORMATS))}, or give - for standard output."
         )
     return name

@@ -13,7 +13,7 @@ from typing import Any
 
 from unsnarl.errors import OutputError
 
-_SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -24000;"
+_SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -12000;"
 
 
 @contextmanager

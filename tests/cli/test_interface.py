@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from unsnarl.api.analysis import SAMPLE
-from unsnarl.cli import process
 from unsnarl.cli.parsing import parse
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -99,15 +98,6 @@ def test_text_reaches_a_console_that_cannot_show_it(cli, tmp_path):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, env=environment, capture_output=True, check=True)
     assert "печатает" in done.stdout.decode()
-
-
-def test_patterns_are_expanded_where_the_shell_does_not(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["unsnarl", "convert", "*.log", "*.none"])
-    for name in ("b.log", "a.log"):
-        Path(name).touch()
-    assert process.arguments(expands=True) == ["convert", "a.log", "b.log", "*.none"]
-    assert process.arguments(expands=False) == sys.argv[1:]
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")

@@ -143,3 +143,9 @@ def test_the_users_file_is_read_and_the_current_folders_is_not(
     assert len(converted(cli, "channel")) == 5
     os.renames(tmp_path / "config.toml", tmp_path / "home" / "unsnarl" / "config.toml")
     assert converted(cli, "channel") == ["a"]
+
+
+def test_a_live_run_ignores_a_scheduler_that_was_not_typed(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("UNSNARL_SCHEDULER", "tcp://127.0.0.1:1")
+    (tmp_path / "a.jsonl").write_text('{"text": "hi"}')
+    assert cli("threads", "a.jsonl", "--live").status == 0

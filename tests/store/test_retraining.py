@@ -37,11 +37,25 @@ LESSONS = {
 }
 
 
-def teach(store, jargon, task):
-    store.add(jargon)
+def teach(store, jargon, task, long=True):
+    # Only a long conversation is cut into topics. These put the boundary in its middle.
+    late = {"time": jargon[-1]["time"]}
+    more = [
+        row | {"id": f"{row['id']}.{n}", "text": f"and item {n} too"} | ({} if n < 7 else late)
+        for row in jargon[: 4 * len(THINGS) : 4]
+        for n in range(12 if task == "segments" and long else 0)
+    ]
+    store.add([*jargon, *more])
     for first in range(1, 4 * len(THINGS), 4):
         number, value = LESSONS[task](first, len(jargon[first + 1]["text"]))
         store.correct(task, str(number), **value)
+
+
+def test_boundaries_in_short_conversations_cannot_be_taught(jargon):
+    with unsnarl.Store() as store:
+        teach(store, jargon, "segments", long=False)
+        with pytest.raises(InputError, match="16 messages"):
+            store.retrain("segments")
 
 
 @pytest.mark.parametrize("task", LESSONS)

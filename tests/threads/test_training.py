@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ import unsnarl
 from unsnarl import Message
 from unsnarl.api.analysis import SAMPLE
 from unsnarl.errors import InputError, ModelError, UsageError
+from unsnarl.models import BUNDLED
 
 QUICK = {"epochs": 12, "batch_size": 32}
 
@@ -144,3 +146,22 @@ def test_what_cannot_be_trained_is_refused_with_its_cause(tmp_path):
 def test_a_test_split_is_not_trained_on_by_accident(data, tmp_path):
     with pytest.raises(InputError, match="no train split"):
         unsnarl.train("threads", data / "threads/ubuntu-irc/test.tar.xz", tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model": "threads-elsner"},
+        {"model": "threads", "method": "elsner"},
+        {"model": "threads", "config": {"from_scratch": True}},
+    ],
+)
+def test_a_model_that_would_not_be_built_on_is_refused(ticket_desk, tmp_path, options):
+    with pytest.raises(UsageError, match=r"buil[dt] on"):
+        unsnarl.train("threads", ticket_desk, tmp_path / "model", **options)
+
+
+def test_another_tasks_model_is_not_overwritten(ticket_desk, tmp_path):
+    shutil.copytree(BUNDLED / "routing", tmp_path / "model")
+    with pytest.raises(unsnarl.UnsnarlError, match="holds a routing model"):
+        unsnarl.train("threads", ticket_desk, tmp_path / "model")

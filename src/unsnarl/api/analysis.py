@@ -9,6 +9,7 @@ from unsnarl import formats, output
 from unsnarl.api import tables
 from unsnarl.api.reading import Chat, Options, PathLike, read, read_options
 from unsnarl.errors import UsageError
+from unsnarl.formats.reading import why_outside
 from unsnarl.loading import ModelNames, Plan
 from unsnarl.notebook import previewed
 from unsnarl.types import Analyzed, Receipt
@@ -26,7 +27,7 @@ class AnalysisOptions(Options, total=False):
     encoder: str | None
     #: Decide each message as it arrives, with no look-ahead.
     live: bool
-    #: Use at most this many cores. By default all of them, if the input is large enough.
+    #: Worker processes; 1 keeps to one core. By default, as many as help.
     workers: int | None
     #: The address of a Dask scheduler, whose workers then do the work.
     scheduler: str | None
@@ -102,22 +103,24 @@ def analyze(chat: Any, tasks: Sequence[str] | None = None, **options: Any) -> An
         return results
     if "threads" not in plan.steps:
         # What was said before the period has still been learned from.
-        return _between(results, dates.since, dates.until)
+        return _between(results, dates.since, dates.until, receipt)
     from unsnarl.insights import select
 
     return select(results, dates.since, dates.until, receipt)
 
 
 def _between(
-    results: Iterable[Analyzed], since: datetime | None, until: datetime | None
+    results: Iterable[Analyzed], since: datetime | None, until: datetime | None, receipt: Receipt
 ) -> Iterator[Analyzed]:
     for result in results:
-        if (
-            (time := result.message.time)
-            and time >= (since or time)
-            and not (until and time >= until)
-        ):
+        if not (reason := why_outside(result.message, since, until)):
             yield result
+            continue
+        receipt.left_out[reason] = receipt.left_out.get(reason, 0) + 1
+        if result.message.system:
+            receipt.system -= 1
+        else:
+            receipt.messages -= 1
 
 
 @overload

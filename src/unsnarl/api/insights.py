@@ -1,7 +1,7 @@
 """From chat, or its results, to what a reader wants of it: conversations, chunks and questions."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Unpack, cast, get_args
 
@@ -11,7 +11,7 @@ from unsnarl.api.analysis import AnalysisOptions, analyze
 from unsnarl.api.reading import Chat, read_options
 from unsnarl.errors import UsageError
 from unsnarl.formats.writers import documents
-from unsnarl.insights import Argument, Conversation, Question
+from unsnarl.insights import Argument, Conversation, Question, channels
 from unsnarl.insights.ledger import Status
 from unsnarl.notebook import previewed
 from unsnarl.text.sizes import Limits, SizeUnit
@@ -74,12 +74,19 @@ def questions(
     dates = {name: options.pop(name, None) for name in ("since", "until")}  # type: ignore[misc]
     how_to_read = {name: options.get(name) for name in ("timezone", "day_first")}
     period = read_options(cast(Any, dates | how_to_read))
-    results = _results(chat, ["threads"], options)
+    results = _results(chat, ["threads"], options, also_ours={*how_to_read, "receipt"})
     found = insights.questions(results, period.since, period.until, options.get("receipt"))
     return (question for question in found if not wanted or question.status in wanted)
 
 
-def _results(chat: Any, tasks: list[str], options: AnalysisOptions) -> Iterable[Analyzed]:
+def channel_health(chat: Source, **options: Unpack[AnalysisOptions]) -> channels.Health:
+    """Each channel's keywords and overlaps, and advice on merging or splitting them."""
+    return channels.channel_health(_results(chat, ["threads", "routing"], options))
+
+
+def _results(
+    chat: Any, tasks: list[str], options: AnalysisOptions, also_ours: Collection[str] = ()
+) -> Iterable[Analyzed]:
     """Run the analyses that are needed, unless these are results already."""
     if tables.is_table(chat):
         chat = tables.rows(chat)
@@ -93,6 +100,6 @@ def _results(chat: Any, tasks: list[str], options: AnalysisOptions) -> Iterable[
         chat = chain(first, rest)
     if not (first and isinstance(first[0], Analyzed)):
         return analyze(cast(Chat, chat), tasks, **options)
-    if options:
-        raise UsageError(f"These messages are already analysed. Give {min(options)} to analyze.")
+    if unused := options.keys() - also_ours:
+        raise UsageError(f"These messages are already analysed. Give {min(unused)} to analyze.")
     return cast(Iterable[Analyzed], chat)

@@ -1,7 +1,7 @@
 """Training and measuring models."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,7 +18,7 @@ from unsnarl.loading import Plan
 from unsnarl.models import Scores, check_destination, save_model
 from unsnarl.tasks import Source, Workshop
 from unsnarl.text.encoder import load_encoder
-from unsnarl.types import Analyzed, Message, Receipt
+from unsnarl.types import Receipt
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,19 @@ def train(
     settings = dict(config if isinstance(config, Mapping) else _read_yaml(config))
     settings |= _take_own(task, options)
     from_scratch = settings.pop("from_scratch", False) or method_name != registry.DEFAULT_METHOD
-    check_destination(folder)
+    if model and from_scratch:
+        raise UsageError("This training starts from nothing, so it cannot build on --model.")
+    check_destination(folder, task)
     source = Source(Path(data), split, label, read_options(options), receipt or Receipt(), unit)
     lesson = workshop.lesson(source)
 
     if not from_scratch and (model or (lesson.adapts and not encoder)):
         base = Plan([task], model=model, encoder=encoder, alone=True)
         chosen, setup = base.steps[task]
+        if (its := setup.model.manifest.method) != registry.DEFAULT_METHOD:
+            raise UsageError(
+                f"A model of the method {its} cannot be built on. Give --method {its} instead."
+            )
         job = Job(lesson.train, setup.encoder, settings, setup.model)
         before = _scores(task, lesson.held_out, base)
     else:
@@ -129,10 +135,7 @@ def _workshop(task: str) -> Workshop:
 
 
 def _scores(task: str, sets: Mapping[str, Sequence[Any]], plan: Plan) -> Scores:
-    def run(chat: Iterable[Message], /, **options: Any) -> Iterator[Analyzed]:
-        return plan.run(chat, **options)
-
-    return {name: _workshop(task).score(data, run) for name, data in sets.items()}
+    return {name: _workshop(task).score(data, plan.run) for name, data in sets.items()}
 
 
 def _read_yaml(path: PathLike | None) -> dict[str, Any]:

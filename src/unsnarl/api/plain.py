@@ -11,6 +11,7 @@ from unsnarl import formats, registry
 from unsnarl.api.reading import Options, read_options
 from unsnarl.errors import UsageError
 from unsnarl.formats import plain
+from unsnarl.formats.files import expanded
 from unsnarl.types import Receipt
 
 # To ignore one of these would give more than was asked for. The rest do no harm.
@@ -38,7 +39,12 @@ def text_lines(
     return lines
 
 
-def rereadable(source: str, stack: ExitStack) -> str:
+def rereadable(sources: Sequence[str], stack: ExitStack) -> list[str]:
+    """The files that `sources` name, each of which can be opened twice."""
+    return [_rereadable(str(path), stack) for source in sources for path in expanded(source)]
+
+
+def _rereadable(source: str, stack: ExitStack) -> str:
     """A named pipe would be spent by finding out what it holds."""
     if source == "-" or not Path(source).is_fifo():
         return source

@@ -79,7 +79,7 @@ def _tallied(results: Iterable[Analyzed], receipt: Receipt, budget: float) -> It
     )
     if known < 2:
         receipt.notes.append("Routing needs two channels or more. Give a workspace as --history.")
-    elif early:
+    elif early > 1:  # The very first is too early for any method, even one with no budget.
         receipt.notes.append(
             f"{early:,} openers came too early to be judged: a budget of {100 * budget:g}% needs "
             f"{openers_needed(budget):,} earlier ones. Give more --history, or a larger --budget."

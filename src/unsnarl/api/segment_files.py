@@ -37,7 +37,7 @@ class Job:
     def cut(self, sources: Sequence[str], options: Options, *, titled: bool) -> None:
         """Text, captions or chat. In Markdown, `titled` gives each segment a heading."""
         with ExitStack() as stack:
-            sources = [plain.rereadable(source, stack) for source in sources]
+            sources = plain.rereadable(sources, stack)
             text = read_text(sources[0], options, self.receipt) if len(sources) == 1 else None
             if text is None:
                 self._cut_talk(read(sources, receipt=self.receipt, **options))

@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     gc.set_threshold(50_000)
     # As it exits, Python would search all that is loaded for cycles, and that is slow.
     atexit.register(gc.freeze)
-    words = process.arguments() if arguments is None else arguments
+    words = sys.argv[1:] if arguments is None else arguments
     sys.exit(process.run_to_end(lambda: _status_of(words)))
 
 

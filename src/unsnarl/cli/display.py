@@ -42,7 +42,9 @@ def show_receipt(receipt: Receipt, *more: tuple[str, str], output: str | None = 
 
 def note_output(output: str | None) -> None:
     if output and output != "-":
-        note("Wrote", output)
+        from unsnarl.formats.remote import shown
+
+        note("Wrote", shown(output))
 
 
 @contextmanager

@@ -71,7 +71,11 @@ Db = Annotated[
 ]
 Unit = Annotated[
     Literal["paragraph", "section", "topic"] | None,
-    option("UNIT", "What a segment is: by default a paragraph in text, and a topic in talk."),
+    option(
+        "UNIT",
+        "What a segment is: by default a paragraph in text, and a topic in talk.",
+        group=MODELS,
+    ),
 ]
 Granularity = Annotated[
     Literal["coarse", "medium", "fine"] | float | None,
@@ -131,7 +135,7 @@ Workers = Annotated[
     int | None,
     option(
         "N",
-        "Use at most this many cores. By default all, if the input is large enough.",
+        "At most this many worker processes. By default, as many as help.",
         validator=Number(gte=1),
         group=RUNNING,
     ),
@@ -212,11 +216,7 @@ class Models(Options):
 
 @Parameter(name="*", group=SPELLING)
 @dataclass(frozen=True, kw_only=True)
-class Spelling(Options):
-    keep: Annotated[
-        list[str],
-        option("WORDS", "Words never to edit, with commas between them. May be repeated."),
-    ] = field(default_factory=list)
+class Pairs(Options):
     dictionary: Annotated[
         list[Path],
         option(
@@ -224,6 +224,15 @@ class Spelling(Options):
         ),
     ] = field(default_factory=list)
     constrained: Annotated[bool, option(None, "With --method jin: use no outside pairs.")] = False
+
+
+@Parameter(name="*", group=SPELLING)
+@dataclass(frozen=True, kw_only=True)
+class Spelling(Pairs):
+    keep: Annotated[
+        list[str],
+        option("WORDS", "Words never to edit, with commas between them. May be repeated."),
+    ] = field(default_factory=list)
 
 
 @Parameter(name="*", group=ROUTING)

@@ -1,7 +1,6 @@
 """The command line as a process: its threads, its signals and its pipes."""
 
 import gc
-import glob
 import io
 import os
 import signal
@@ -11,13 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-# Read when they load by torch and scikit-learn, Intel's and Apple's BLAS, and tokenizers.
-_THREAD_POOLS = (
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "RAYON_NUM_THREADS",
-)
+from unsnarl.runners import THREAD_LIMITS
+
 # `kill`, a terminal that closes, and Ctrl-Break. No system has all three.
 _REQUESTS_TO_STOP = ("SIGTERM", "SIGHUP", "SIGBREAK")
 
@@ -26,16 +20,10 @@ class _Stopped(KeyboardInterrupt):
     """A signal that is to be treated as Ctrl-C is."""
 
 
-def arguments(expands: bool = os.name == "nt") -> list[str]:
-    """Windows' shells leave it to each program to expand `*.json`."""
-    found = ((word, expands and "*" in word and sorted(glob.glob(word))) for word in sys.argv[1:])  # noqa: PTH207
-    return [each for word, matches in found for each in matches or [word]]
-
-
 def limit_threads(cores: int | None) -> None:
     """This has an effect only on the libraries that are not imported yet."""
     if cores:
-        os.environ.update(dict.fromkeys(_THREAD_POOLS, str(cores)), OPENBLAS_NUM_THREADS="1")
+        os.environ.update(dict.fromkeys(THREAD_LIMITS, str(cores)), OPENBLAS_NUM_THREADS="1")
     if cores == 1:
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
     # Matrices here are small: BLAS threads would only spin, and slow the start.

@@ -18,12 +18,25 @@ def check_paths(inputs: Sequence[str], output: str | None) -> None:
         raise UsageError("Standard input can be read only once. Save it to a file first.")
     if output is None or output == "-":
         return
-    target = Path(output.removeprefix("file://"))
-    for source in (Path(each.removeprefix("file://")) for each in inputs):
+    from unsnarl.formats import remote
+    from unsnarl.formats.files import expanded
+
+    target = Path(remote.localised(output))
+    for source in (Path(remote.localised(path)) for each in inputs for path in expanded(each)):
         # One of the two may be missing, or a URL.
         with suppress(OSError, ValueError):
-            if source == target or source.samefile(target):
-                raise UsageError(f"{output} is one of the inputs. Write to another file.")
+            if source == target or _is_read_with(source, target):
+                raise UsageError(
+                    f"{remote.shown(output)} is one of the inputs. Write somewhere else."
+                )
+
+
+def _is_read_with(source: Path, target: Path) -> bool:
+    if source.samefile(target):
+        return True
+    # No reader takes a report or Markdown from a folder.
+    is_chat = target.suffix.lower() not in (".html", ".md")
+    return is_chat and target.resolve().is_relative_to(source.resolve())
 
 
 def run_on_messages(

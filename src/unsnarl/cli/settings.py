@@ -25,7 +25,7 @@ SHARED = (
 )
 # Here these are part of an experiment, or say where a bot speaks.
 _NOT_SHARED_WITH: dict[Command, tuple[str, ...]] = {
-    ("train",): ("keep", "dictionary"),
+    ("train",): ("dictionary",),
     ("evaluate",): ("keep", "dictionary"),
     ("bot", "irc"): ("channel",),
 }
@@ -64,6 +64,10 @@ def apply_settings(app: App, command: Command, arguments: ArgumentCollection) ->
         }
         Dict(values, source=str(path), use_commands_as_keys=False)(app, command, arguments)
 
+    live, scheduler = options.get("live"), options.get("scheduler")
+    if live and scheduler and _is_on(live) and not _is_typed(scheduler):
+        # A live feed is one unbroken stream, so no cluster can take part.
+        scheduler.tokens.clear()
     for name, needed in _WAITS_FOR.items():
         if name in options and not _is_typed(options[name]) and not _is_on(options[needed]):
             options[name].tokens.clear()

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import datetime
 from io import BufferedReader, TextIOWrapper
 from itertools import chain
 from pathlib import Path
@@ -177,13 +178,10 @@ def _select(messages: Iterable[Message], reading: Reading) -> Iterator[Message]:
     channels = {_channel_key(channel) for channel in options.channels}
     since, until = options.since, options.until
     for message in messages:
-        time = message.time
         if channels and _channel_key(message.channel or "") not in channels:
             reading.leave_out("other channels")
-        elif (since or until) and time is None:
-            reading.leave_out("no time to filter by")
-        elif time and ((since and time < since) or (until and time >= until)):
-            reading.leave_out("outside the dates")
+        elif (since or until) and (reason := why_outside(message, since, until)):
+            reading.leave_out(reason)
         elif message.system:
             receipt.system += 1
             if options.include_system:
@@ -195,6 +193,13 @@ def _select(messages: Iterable[Message], reading: Reading) -> Iterator[Message]:
             continue
         if reading.witness:
             reading.witness(message)
+
+
+def why_outside(message: Message, since: datetime | None, until: datetime | None) -> str | None:
+    """Why a period leaves a message out, in a receipt's words."""
+    if (time := message.time) is None:
+        return "no time to filter by"
+    return "outside the dates" if (since and time < since) or (until and time >= until) else None
 
 
 def _why_nothing(receipt: Receipt) -> str:

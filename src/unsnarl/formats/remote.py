@@ -14,7 +14,7 @@ from unsnarl.formats.compression import Opener
 
 # A scheme has two letters or more, unlike a Windows drive. `::` chains file systems.
 _URL = re.compile(r"(?:\w+::)*[a-zA-Z][\w+.-]+://")
-_SIGNATURE = re.compile(r"(?<=://)[^/@]*@|\?.*")
+_SIGNATURE = re.compile(r"(?<=://)[^/]*@|\?.*")
 
 
 class Found(NamedTuple):
@@ -32,10 +32,15 @@ def is_url(path: str | Path) -> bool:
 def shown(url: str) -> str:
     """A URL without its password or signature, which must not get into a report.
 
-    >>> shown("sftp://ada:secret@host/chat.zip?token=1")
-    'sftp://host/chat.zip'
+    >>> shown("sftp://ada:p@ss@host/chat.zip?token=1"), shown("why?.jsonl")
+    ('sftp://host/chat.zip', 'why?.jsonl')
     """
-    return _SIGNATURE.sub("", url)
+    return _SIGNATURE.sub("", url) if is_url(url) else url
+
+
+def localised(path: str | Path) -> str | Path:
+    """A `file://` URL as the path that it names. Anything else stays as it is."""
+    return _locate(path)[1] if isinstance(path, str) and path.startswith("file://") else path
 
 
 def find(url: str) -> tuple[list[Found], bool]:

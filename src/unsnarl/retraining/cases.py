@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
+from unsnarl.analyses.segments.topics import LONG
 from unsnarl.errors import InputError
 from unsnarl.loading import Plan
 from unsnarl.store import entries, rows
 from unsnarl.store.entries import Entry
-from unsnarl.store.schema import corrections
+from unsnarl.store.schema import conversations, corrections
 from unsnarl.types import Analyzed, Message
 
 FEWEST = 8
@@ -40,6 +41,21 @@ def cases_of(db: Connection, task: str) -> list[Case]:
     found = entries.load(db, set(db.scalars(select(corrections.c.message).filter_by(task=task))))
     cases = (Case(e, value) for e in found for own, value in e.corrections if own == task)
     return [case for case in cases if case.entry.conversation and _still_holds(case)]
+
+
+def teachable(db: Connection, task: str) -> list[Case]:
+    """Those that a new model could come to agree with. None cuts a short conversation."""
+    cases = cases_of(db, task)
+    if task != "segments":
+        return cases
+    long = set(db.scalars(select(conversations.c.number).where(conversations.c.size >= LONG)))
+    kept = [case for case in cases if case.entry.conversation in long]
+    if len(kept) < FEWEST <= len(cases):
+        raise InputError(
+            f"Retraining segments needs {FEWEST} corrections in conversations of {LONG} messages "
+            f"or more, since only those are cut, and there are {len(kept)}. Review some more."
+        )
+    return kept
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:

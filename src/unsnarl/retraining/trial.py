@@ -7,7 +7,7 @@ import msgspec
 
 from unsnarl.models import save_model
 from unsnarl.retraining import subject
-from unsnarl.retraining.cases import Run, cases_of, split
+from unsnarl.retraining.cases import Run, split, teachable
 from unsnarl.store import models
 from unsnarl.store.analysing import Progress
 from unsnarl.store.database import Database
@@ -32,7 +32,7 @@ def retrain(database: Database, task: str, progress: Progress) -> Trial:
         tempfile.TemporaryDirectory(dir=database.private_folder("models")) as scratch,
         database.read() as db,
     ):
-        known, held_out = split(cases_of(db, task))
+        known, held_out = split(teachable(db, task))
         progress("Testing the model in use", 0, 3)
         before = own.score(db, held_out, Run(task, in_use))
         progress("Fitting", 1, 3)

@@ -17,6 +17,7 @@ import pyarrow
 import pyarrow.parquet
 
 from unsnarl.errors import OutputError
+from unsnarl.formats.remote import shown
 from unsnarl.formats.writers.jsonl import to_json
 from unsnarl.runners.partitions import Partition
 from unsnarl.runners.pools import Findings
@@ -74,7 +75,9 @@ class Checkpoints:
         try:
             yield
         except (OSError, ValueError, ImportError) as error:
+            name = shown(self._name)
+            cause = str(error).replace(self._name, name)
             raise OutputError(
-                f"Cannot keep finished partitions in {self._name}: {error}. "
+                f"Cannot keep finished partitions in {name}: {cause}. "
                 "Name another place with --checkpoints."
             ) from error

@@ -19,9 +19,10 @@ from time import monotonic, process_time
 from typing import IO, cast
 
 from unsnarl.errors import UnsnarlError, WorkerError
+from unsnarl.runners import THREAD_LIMITS
 from unsnarl.runners.pools import Pool, Starter, fulfil, order_for
 
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
+_ONE_THREAD = dict.fromkeys([*THREAD_LIMITS, "OPENBLAS_NUM_THREADS"], "1")
 #: A worker is added when this process was at work for less than this share of so many seconds.
 _BUSY, _REVIEW_SECONDS = 0.7, 2.0
 

@@ -15,6 +15,8 @@ def fetch(name: str, file: str) -> Path | None:
 
     # The client reads the environment once, and something may have imported it already.
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    # A wait of years, set to mean "for ever", overflows in its HTTP client. A day does as well.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
     try:
         # A model that was downloaded once is used from then on without the network.
         if (cached := try_to_load_from_cache(name, file)) is not None:

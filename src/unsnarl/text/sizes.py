@@ -32,7 +32,7 @@ class Limits:
         if self.size_unit not in (None, "characters", "sentences", "tokens"):
             raise UsageError("--size-unit is characters, sentences or tokens.")
         if self.size_unit and (self.size_unit == "tokens") != bool(self.tokenizer):
-            raise UsageError("Sizes are in tokens when, and only when, --tokenizer names whose.")
+            raise UsageError("--size-unit tokens needs --tokenizer, which counts only tokens.")
         if (self.size_unit or self.tokenizer) and least is None and most is None:
             raise UsageError("--size-unit and --tokenizer need --max-size or --min-size.")
 

@@ -3,10 +3,12 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from msgspec.structs import asdict
 from scipy.special import logsumexp
 
 from unsnarl.analyses.contract import Item, prepare
@@ -47,6 +49,8 @@ class _Trial(NamedTuple):
 
 
 def train(job: Job[Workspace]) -> Trained:
+    if job.base:
+        job = replace(job, config=asdict(job.base.settings(Settings)) | dict(job.config))
     recipe, random = job.settings(Recipe), np.random.default_rng(0)
     sizes = np.resize(_SIZES, 1 if job.base else recipe.trials).tolist()
     trials = [

@@ -11,10 +11,10 @@ from unsnarl.analyses.training import Job, Trained
 
 
 def train(job: Job[Document]) -> Trained:
-    fitted, held_out = split(job.data)
     settings: Struct
     if job.base:
         settings = adapting = job.settings(adapt.Settings)
+        fitted = [document for document in job.data if not document.held_out]
         tagger, files = adapt.adapt(job.base, fitted, job.encoder, adapting), {}
         inherited = job.base.manifest.thresholds
         # A user's few held-out documents would fit a rule by chance. So the base's rules keep
@@ -26,6 +26,7 @@ def train(job: Job[Document]) -> Trained:
 
         settings = fitting = job.settings(fit.Settings)
         tagger, curves = fit.fit(job.data, job.encoder, fitting)
+        _, held_out = split(job.data)
         inherited, files, shapes = {}, curve_files(curves), dict.fromkeys(UNITS, tune.POOLED)
     manifest = job.manifest(
         "segments",

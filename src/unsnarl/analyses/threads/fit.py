@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from unsnarl.analyses.contract import Item, prepare
-from unsnarl.analyses.settings import Count, Natural, NonNegative, Positive, Several, Share
+from unsnarl.analyses.settings import Count, Natural, NonNegative, Part, Positive, Several, Share
 from unsnarl.analyses.threads.context import FIRST_AHEAD
 from unsnarl.analyses.threads.examples import Examples, collect
 from unsnarl.analyses.threads.features import SEEN, Observer
@@ -38,9 +38,9 @@ class Settings(msgspec.Struct, frozen=True):
     batch_size: Count = 256
     learning_rate: Positive = 0.004
     weight_decay: NonNegative = 0.5
-    dropout: Share = 0.2
+    dropout: Part = 0.2
     #: The share of messages whose words are hidden, as they are in an unknown language.
-    word_dropout: Share = 0.4
+    word_dropout: Part = 0.4
     #: The share of messages that are shown to the second pass as in live use.
     live_share: Share = 0.25
     #: The weight of finding the right conversation, beside that of finding the right parent.

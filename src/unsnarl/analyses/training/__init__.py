@@ -31,7 +31,7 @@ class Job[Data]:
             plain = msgspec.to_builtins(dict(self.config), enc_hook=str)  # Paths, for one.
             return msgspec.convert(plain, kind, strict=False)
         except msgspec.ValidationError as error:
-            known = ", ".join(kind.__struct_fields__)
+            known = ", ".join([*kind.__struct_fields__, *["from_scratch"] * bool(self.base)])
             raise UsageError(f"Bad config: {error}. This training takes: {known}.") from error
 
     def manifest(

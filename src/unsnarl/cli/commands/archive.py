@@ -29,7 +29,7 @@ from unsnarl.cli.options import (
     option,
     output_of,
 )
-from unsnarl.errors import UsageError
+from unsnarl.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from unsnarl.api.archive import Found
@@ -229,7 +229,7 @@ def retrain(
     with Store(db, create=False) as store, progress("Opening") as show:
         if undo:
             if not store.undo_retraining(task):
-                raise UsageError(f"The store has no retrained model for {task!r}.")
+                raise InputError(f"The store has no retrained model for {task!r}.")
             note("Undone", f"{task} uses its earlier model again, in {store.database.name}")
             return
         trial = store.retrain(task, show)

@@ -12,7 +12,6 @@ from cyclopts.validators import Number
 
 from unsnarl.cli.display import counting, note, progress, show_receipt
 from unsnarl.cli.options import (
-    RUNNING,
     Db,
     Descriptions,
     History,
@@ -36,7 +35,7 @@ bot = App(name="bot", group_parameters=Group("Options", sort_key=0))
 _PORTS = Number(gte=1, lte=65_535)
 
 
-@Parameter(name="*", group=Group.create_ordered("Restraint"), show_default=True)
+@Parameter(name="*", group=Group.create_ordered("The bot's restraint"), show_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Restraint:
     cool_down: Annotated[
@@ -53,7 +52,7 @@ class Restraint:
         return Limits(timedelta(hours=self.cool_down), self.channel_cap)
 
 
-@Parameter(name="*", group=RUNNING)
+@Parameter(name="*", group=Group.create_ordered("The bot's memory and admins"))
 @dataclass(frozen=True, kw_only=True)
 class Running:
     db: Db = None

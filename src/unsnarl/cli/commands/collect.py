@@ -44,10 +44,12 @@ def reddit(
 ) -> None:
     """Fetch a subreddit's posts with their whole comment trees. Run it again to resume."""
     from unsnarl.collectors import reddit as collector
+    from unsnarl.formats.remote import is_url
     from unsnarl.output import check
 
     check(output)
-    folder = trees or Path(output).parent / f"reddit-{collector.subreddit_name(subreddit)}"
+    beside = Path() if is_url(output) else Path(output).parent
+    folder = trees or beside / f"reddit-{collector.subreddit_name(subreddit)}"
     with progress("Fetching"):
         haul = collector.collect(subreddit, folder, sort=sort, limit=limit, expand=expand)
     note("Fetched", f"{haul.fetched:,} trees into {folder}; {haul.kept:,} were there already")
@@ -90,7 +92,9 @@ def articles(
 ) -> None:
     """Build a corpus for `train segments` from articles, obeying robots.txt."""
     from unsnarl.collectors.articles.corpus import collect
+    from unsnarl.formats.files import expanded
 
+    sources = [str(path) for source in sources for path in expanded(source)]
     with progress("Fetching"):
         haul = collect(
             sources, output, by_section=unit == "section", delay=delay, limit=limit, language=lang

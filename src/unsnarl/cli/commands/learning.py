@@ -12,6 +12,7 @@ from unsnarl.cli.options import (
     WRITING,
     Live,
     Models,
+    Pairs,
     Reading,
     Spelling,
     Task,
@@ -44,7 +45,7 @@ def train(
     output: Annotated[Path, output_of("The new model's folder.", "DIR")],
     reading: Reading = Reading(),
     models: Models = Models(),
-    spelling: Spelling = Spelling(),
+    spelling: Pairs = Pairs(),
     workers: Workers = None,  # Training has only threads, which `main` has limited by now.
 ) -> None:
     from unsnarl.api import learning

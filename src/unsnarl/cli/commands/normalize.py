@@ -71,7 +71,7 @@ def normalize(
         write_rows(rows, receipt, output or "-")
         return
     with ExitStack() as stack:
-        sources = [plain.rereadable(source, stack) for source in inputs or ["-"]]
+        sources = plain.rereadable(inputs or ["-"], stack)
         if lines := plain.text_lines(sources, reading.keywords(), receipt, stack):
             check_paths(sources, output)
             _write_text(lines, output, receipt, choices | privacy.keywords())

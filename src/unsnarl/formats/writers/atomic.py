@@ -15,9 +15,11 @@ from unsnarl.formats import remote
 
 def check_file(path: str | Path) -> None:
     """Refuse a path or URL at which a file cannot be written."""
-    if remote.is_url(path):
+    if remote.is_url(path := remote.localised(path)):
         remote.check_file(str(path))
         return
+    if str(path).endswith(("/", os.sep)):
+        raise OutputError(f"Cannot write {path}: this format is one file. Leave out the slash.")
     with _explained(path := Path(path)):
         _check_parent(path)
         if path.exists() and not path.is_file():
@@ -38,7 +40,7 @@ def check_folder(path: Path) -> None:
 @contextmanager
 def atomic_file(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block has ended without an error."""
-    check_file(path)
+    check_file(path := remote.localised(path))
     if remote.is_url(path):
         with remote.uploaded(str(path)) as draft, draft.open("xb") as file:
             yield file
@@ -66,7 +68,7 @@ def atomic_text(path: str | Path) -> Iterator[TextIO]:
 @contextmanager
 def atomic_folder(path: str | Path) -> Iterator[Path]:
     """An empty folder that replaces `path`, and all in it, if the block ends without an error."""
-    if remote.is_url(path):
+    if remote.is_url(path := remote.localised(path)):
         with remote.uploaded(str(path)) as draft:
             draft.mkdir()
             yield draft

@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, islice
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,11 +23,11 @@ _PART_NAME = re.compile(r"part-\d{6}\.parquet")
 _GROUP_ROWS, _GROUP_BYTES = 20_000, 32 << 20
 
 
-def load_arrow() -> Any:
-    """The `pyarrow` package, or an error that says how to install it."""
+def check_arrow() -> None:
+    """Say how to install `pyarrow` if it is missing, without loading it."""
     with needs_extra("parquet", "Writing Parquet"):
-        import pyarrow.parquet
-    return pyarrow
+        if not find_spec("pyarrow"):
+            raise ModuleNotFoundError(name="pyarrow")
 
 
 def is_folder(path: str | Path) -> bool:
@@ -46,43 +49,71 @@ def check_parts(path: str | Path) -> None:
         )
 
 
+def write(results: Iterable[Analyzed], file: BinaryIO) -> None:
+    with _as_arrow(results) as (schema, tables):
+        _write(schema, tables, file)
+
+
 def write_parts(results: Iterable[Analyzed], folder: Path) -> None:
     """Files whose names sort in the order of their rows. No results give one empty file."""
-    stream = iter(results)
-    first = list(islice(stream, 1))
-    for number in count():
-        with (folder / f"part-{number:06}.parquet").open("xb") as file:
-            write(chain(first, islice(stream, PART_ROWS - 1)), file)
-        if not (first := list(islice(stream, 1))):
-            return
+    with _as_arrow(results) as (schema, tables):
+        parts = groupby(_with_part_numbers(tables), itemgetter(0))
+        for number, pieces in chain([next(parts, (0, iter(())))], parts):
+            with (folder / f"part-{number:06}.parquet").open("xb") as file:
+                _write(schema, (piece for _, piece in pieces), file)
 
 
-def write(results: Iterable[Analyzed], file: BinaryIO) -> None:
-    arrow = load_arrow()
-    types: dict[Kind, Any] = {
-        "text": arrow.string(),
-        "integer": arrow.int64(),
-        "number": arrow.float64(),
-        "boolean": arrow.bool_(),
-        "time": arrow.timestamp("us", tz="UTC"),
-        "texts": arrow.list_(arrow.string()),
-        "json": arrow.string(),
-    }
+@contextmanager
+def _as_arrow(results: Iterable[Analyzed]) -> Iterator[tuple[Any, Iterator[Any]]]:
+    """The schema, and the rows as small tables."""
+    with table(results, _cells) as (columns, batches):
+        # Only now, when the analyses have given back their memory: Arrow takes 100 MB to load.
+        import pyarrow as arrow
 
-    def column(kind: Kind, values: Sequence[Any]) -> Any:
-        if kind == "json":
-            values = [None if value is None else json_cell(value) for value in values]
-        try:
-            return arrow.array(values, types[kind])
-        except UnicodeEncodeError:
-            return arrow.array(map_strings(values, well_formed), types[kind])
-
-    with table(results, column) as (columns, batches):
+        types: dict[Kind, Any] = {
+            "text": arrow.string(),
+            "integer": arrow.int64(),
+            "number": arrow.float64(),
+            "boolean": arrow.bool_(),
+            "time": arrow.timestamp("us", tz="UTC"),
+            "texts": arrow.list_(arrow.string()),
+            "json": arrow.string(),
+        }
         schema = arrow.schema({name: types[kind] for name, kind in columns.items()})
-        tables = (arrow.table(batch, schema=schema) for batch in batches)
-        with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-            for group in _row_groups(tables):
-                writer.write_table(arrow.concat_tables(group))
+
+        def column(values: Sequence[Any], type: Any) -> Any:
+            try:
+                return arrow.array(values, type)
+            except UnicodeEncodeError:
+                return arrow.array(map_strings(values, well_formed), type)
+
+        arrays = (list(map(column, batch, schema.types)) for batch in batches)
+        yield schema, (arrow.table(each, schema=schema) for each in arrays)
+
+
+def _cells(kind: Kind, values: Sequence[Any]) -> Sequence[Any]:
+    if kind != "json":
+        return values
+    return [None if value is None else json_cell(value) for value in values]
+
+
+def _write(schema: Any, tables: Iterable[Any], file: BinaryIO) -> None:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        for group in _row_groups(tables):
+            writer.write_table(pyarrow.concat_tables(group))
+
+
+def _with_part_numbers(tables: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    """A table that would cross into the next part is cut there."""
+    rows = 0
+    for rest in tables:
+        while len(rest):
+            number, filled = divmod(rows, PART_ROWS)
+            piece, rest = rest[: PART_ROWS - filled], rest[PART_ROWS - filled :]
+            rows += len(piece)
+            yield number, piece
 
 
 def _row_groups(tables: Iterable[Any]) -> Iterator[list[Any]]:

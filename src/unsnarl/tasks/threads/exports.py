@@ -4,14 +4,14 @@ from msgspec.structs import replace
 
 from unsnarl.analyses.threads.labels import Log, conversations_of
 from unsnarl.errors import InputError
-from unsnarl.types import Message
+from unsnarl.types import Message, Receipt
 
 HELD_OUT_SHARE = 0.2
 _CONTEXT = 500
 _USUAL_FIELDS = ("conversation", "thread")
 
 
-def labelled_log(messages: list[Message], label: str | None) -> Log:
+def labelled_log(messages: list[Message], label: str | None, receipt: Receipt | None = None) -> Log:
     # Labels are keyed by id, and a table may number each channel's messages from 1.
     if len({message.id for message in messages}) < len(messages):
         messages = [_with_channel_in_ids(message) for message in messages]
@@ -19,6 +19,8 @@ def labelled_log(messages: list[Message], label: str | None) -> Log:
     # Beside `parent_score`, `thread` is an earlier run's guess and no label.
     if label is None and "parent_score" not in fields:
         label = next((field for field in _USUAL_FIELDS if field in fields), None)
+        if label and receipt:
+            receipt.notes.append(f"Labels came from the field {label!r}. --label names another")
     log = _from_field(messages, label) if label else _from_record(messages)
     if not log.labellings[0]:
         cause = f"no value for {label!r}" if label else "no recorded replies or threads"

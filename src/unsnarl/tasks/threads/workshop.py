@@ -47,4 +47,4 @@ def score(data: Sequence[Log], run: Run) -> dict[str, float]:
 
 def _own_log(source: Source) -> Log:
     messages = list(read([source.path], source.options, source.receipt))
-    return exports.labelled_log(messages, source.label)
+    return exports.labelled_log(messages, source.label, source.receipt)

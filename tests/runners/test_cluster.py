@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from itertools import islice
 
 import pytest
@@ -30,6 +31,9 @@ def chat(make_chat):
 
 
 def tasks_run(cluster):
+    """Once what an interrupted job left behind has drained."""
+    while cluster.scheduler.tasks:
+        time.sleep(0.05)
     return cluster.scheduler.n_tasks
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Event
 
 from unsnarl.errors import WorkerError, needs_extra
 from unsnarl.runners.partitions import Partition
@@ -18,18 +19,23 @@ with needs_extra("cluster", "--scheduler"):
 
 #: In seconds: how long the scheduler may take to answer, and its first worker to join.
 CONNECTING, JOINING = 10, 120
+_GLANCE = 0.05
 _GO_ON = "Run the same command again to go on from the finished partitions."
 
 
 @contextmanager
 def cluster(start: Starter, address: str, folder: str | Path | None) -> Iterator[Pool]:
     checkpoints = Checkpoints(folder, recipe=repr(start))
-    client = _connect(address)
+    client, ending = _connect(address), Event()
 
     def finish(partition: Partition, path: str) -> bytes:
         if findings := checkpoints.load(path):
             return pickle.dumps(findings)
-        answer: bytes = client.submit(fulfil, order_for(partition, start), pure=False).result()
+        task = client.submit(fulfil, order_for(partition, start), pure=False)
+        while not task.done():
+            if ending.wait(_GLANCE):
+                raise CancelledError
+        answer: bytes = task.result()
         checkpoints.save(path, pickle.loads(answer))
         return answer
 
@@ -43,9 +49,10 @@ def cluster(start: Starter, address: str, folder: str | Path | None) -> Iterator
     except CancelledError as error:
         raise WorkerError(f"The scheduler at {address} was lost. {_GO_ON}") from error
     finally:
-        errands.shutdown(wait=False, cancel_futures=True)
+        # The threads end first: one that waits on a client as it closes may wait for ever.
+        ending.set()
+        errands.shutdown(cancel_futures=True)
         client.close()
-        errands.shutdown()
     checkpoints.clear()
 
 

@@ -23,9 +23,8 @@ def accuracy(encoder: Encoder, name: str) -> float:
             rows = [json.loads(line) for line in lines]
         return encoder.encode([tokenize(row["text"]) for row in rows]), [r["channel"] for r in rows]
 
-    return 100 * LogisticRegression(alpha=1 / 3, max_iter=200).fit(*load("train")).score(
-        *load("dev")
-    )
+    fitted = LogisticRegression(alpha=1 / 3, max_iter=200).fit(*load("train"))
+    return 100 * fitted.score(*load("dev"))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ REFUSALS = {
     "/tea/gated/": (403, "GatedRepo"),
     "/tea/blocked/": (403, ""),
     "/tea/pot/resolve/main/model.onnx": (404, "EntryNotFound"),
+    "/tea/mirrored/": (404, ""),
 }
 
 
@@ -72,3 +73,7 @@ def test_a_file_or_its_absence_is_asked_for_once_and_with_no_telemetry(requests)
 def test_a_failure_is_not_taken_for_a_missing_file(requests, name, advice):
     with pytest.raises(ModelError, match=advice):
         fetch(name, "config.json")
+
+
+def test_a_mirrors_plain_404_is_a_missing_file(requests):
+    assert fetch("tea/mirrored", "model.safetensors") is None

@@ -23,7 +23,11 @@ def fetch(name: str, file: str) -> Path | None:
             return Path(cached) if isinstance(cached, str) else None
         return Path(hf_hub_download(name, file))
     except errors.LocalEntryNotFoundError as error:
-        # Taken for a missing file, it would have other weights loaded in this one's place.
+        # A mirror says that a file is missing without the hub's own error code.
+        refusal = error.__cause__
+        if isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code == 404:
+            return None
+        # Any other failure, taken for that, would have other weights loaded in their place.
         raise ModelError(
             f"Cannot reach the Hugging Face hub for {name}. Check the connection, or give a folder."
         ) from error

@@ -60,7 +60,8 @@ def memory(scratch: Path) -> None:
         cost = 1e6 * (run.own + run.workers) / size
         return [f"{size:,}", f"`{suffix}`", run.seconds / 60, cost, run.megabytes]
 
-    sizes = ((size, suffix) for size in (HUGE // 20, HUGE) for suffix in (".parquet", ".jsonl"))
+    # Parquet stands for both at full size: it holds all that JSON Lines does, and more.
+    sizes = [(HUGE // 20, ".jsonl"), (HUGE // 20, ".parquet"), (HUGE, ".parquet")]
     table(
         ["Messages", "To", "Minutes", "Processor µs a message", "Peak MB"],
         (row(*each) for each in sizes),

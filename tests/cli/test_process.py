@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,10 +15,14 @@ from unsnarl.api.analysis import SAMPLE
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 
+def heed():
+    """A background job ignores Ctrl-C, nohup ignores hang-ups, and children inherit both."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def start(*arguments, **how):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     command = [sys.executable, "-m", "unsnarl", *map(str, arguments)]
     return subprocess.Popen(command, preexec_fn=heed, **pipes | how)
 

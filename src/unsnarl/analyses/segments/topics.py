@@ -32,6 +32,8 @@ LONG = 16
 PATIENCE = 1024
 #: How many decided messages of a conversation the model is shown again.
 CONTEXT = 64
+#: In live use they are read again for every message. More made it slower and no better on dev.
+LIVE_CONTEXT = 20
 #: The text of a conversation is forgotten after this many messages in others.
 HORIZON = 10_000
 
@@ -127,9 +129,10 @@ class TopicFinder:
             turn.topic = Topic(talk.segment, score if at else 1.0)
             talk.filled += size
             talk.decided += 1
-        if talk.decided > CONTEXT:
-            del talk.turns[: talk.decided - CONTEXT]
-            talk.decided, talk.from_start = CONTEXT, False
+        kept = LIVE_CONTEXT if self._patience == 0 else CONTEXT
+        if talk.decided > kept:
+            del talk.turns[: talk.decided - kept]
+            talk.decided, talk.from_start = kept, False
 
     def _scores(self, counts: Counter[Key], ended: bool) -> dict[Key, list[float]]:
         """For the turns that wait in some talks, of which so many are due."""

@@ -73,10 +73,8 @@ def test_a_cancelled_job_leaves_nothing_that_it_unpacked(
 ):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     # It stays unpacked only while it is read, so that must take a while.
-    (chat := tmp_path / "chat.jsonl").write_text(
-        "".join(f'{{"id": "{n}", "text": "message {n}"}}\n' for n in range(300_000))
-    )
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=1) as archive:
+    (chat := tmp_path / "chat.jsonl").write_text('{"text": "hi"}\n' * 300_000)
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
         archive.add(chat, "chat.jsonl")
     with local.database.write():
         job = client.post("/api/imports?name=chat.tgz", content=packed.getvalue()).json()

@@ -77,6 +77,9 @@ def test_the_receipt_counts_what_a_period_leaves_out_of_any_analysis():
     receipt = unsnarl.Receipt()
     kept = list(unsnarl.analyze(rows, ["normalize"], since="2024-03-03", receipt=receipt))
     assert (len(kept), receipt.messages, receipt.left_out) == (1, 1, {"outside the dates": 2})
+    given, receipt = list(unsnarl.read(rows)), unsnarl.Receipt()
+    list(unsnarl.analyze(given, ["normalize"], since="2024-03-03", receipt=receipt))
+    assert (receipt.messages, receipt.left_out) == (0, {"outside the dates": 2})
 
 
 def test_questions_of_results_take_a_period_in_any_zone():

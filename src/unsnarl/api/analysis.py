@@ -117,10 +117,11 @@ def _between(
             yield result
             continue
         receipt.left_out[reason] = receipt.left_out.get(reason, 0) + 1
+        # Messages that were given as objects were never counted as found.
         if result.message.system:
-            receipt.system -= 1
+            receipt.system = max(receipt.system - 1, 0)
         else:
-            receipt.messages -= 1
+            receipt.messages = max(receipt.messages - 1, 0)
 
 
 @overload

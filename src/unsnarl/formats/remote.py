@@ -52,7 +52,7 @@ def find(url: str) -> tuple[list[Found], bool]:
         listed = system.find(root, detail=True) if is_folder else {root: info}
     return [
         Found(
-            PurePosixPath(shown(path)),
+            PurePosixPath(_SIGNATURE.sub("", path)),
             path.removeprefix(root),
             partial(_open, system, path, url),
             each["size"] or 0,

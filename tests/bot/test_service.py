@@ -192,6 +192,15 @@ def test_a_private_channel_is_never_revealed_or_reposted(town):
     assert town.posted == []
 
 
+def test_messages_of_one_time_keep_their_order(town, kept):
+    facts = {"channel": "GARDEN", "time": town.now, "author": "ada"}
+    said = [Message(id=f"same{n}", text=f"line {n}", **facts) for n in range(20)]
+    town.send(events.Backfilled(said[:10]))
+    for message in said[10:]:
+        town.send(events.Heard(message))
+    assert kept()[-20:] == [message.text for message in said]
+
+
 def test_an_earlier_answer_is_quoted_until_it_is_deleted(town):
     asked = town.say("ada", "garden", ON_GARDENS)
     answer = town.say("bo", "garden", "try spraying them with soapy water", reply_to=asked.id)

@@ -13,6 +13,7 @@ import unsnarl
 from unsnarl.errors import StoreError
 from unsnarl.store import migrations
 from unsnarl.store.annotations import from_fields
+from unsnarl.store.bots import journal
 from unsnarl.store.schema import metadata
 
 VERSIONS = Path(__file__).with_name("versions")
@@ -42,6 +43,16 @@ def test_a_store_of_every_version_opens_with_all_it_held(version, tmp_path, samp
         assert store.search("allotment")
         imported = store.add(sample[:12])
         assert (imported.new, imported.changed, imported.barred) == (2, 0, 3)
+
+
+def test_what_a_bot_heard_outlasts_a_migration(tmp_path):
+    path = tmp_path / "old.sqlite"
+    path.write_bytes(gzip.decompress((VERSIONS / "2.sqlite.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as old, old:
+        row = 1, 5, "town", "C1", '{"id": "1", "text": "aphids?"}'
+        old.execute("INSERT INTO bot_messages VALUES (?, ?, ?, ?, ?)", row)
+    with unsnarl.Store(path) as store, store.database.read() as db:
+        assert journal.latest(db, "town", 10) == [("C1", unsnarl.Message(id="1", text="aphids?"))]
 
 
 def test_an_annotation_of_another_version_or_a_lost_plugin_still_reads():

@@ -30,7 +30,10 @@ class Heard:
 
 @dataclass(frozen=True)
 class Backfilled:
-    """Past messages, in any order. They are learned at the next `CaughtUp`, and never nudged."""
+    """Past messages. They are learned at the next `CaughtUp`, and never nudged.
+
+    They may come in any order, but those with one time are taken to be in the order given.
+    """
 
     messages: Sequence[Message]
 

@@ -135,6 +135,8 @@ bot_messages = Table(
     Column("key", Number, primary_key=True, autoincrement=False),
     _required("time"),
     *(_required(name, Text) for name in ("workspace", "channel", "body")),
+    # It orders messages that have one time: some logs give only the minute.
+    Column("arrival", Number, nullable=False, server_default="0"),
     Index("ix_bot_messages_order", "workspace", "time"),
 )
 bot_nudges = Table(

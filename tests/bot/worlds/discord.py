@@ -35,7 +35,7 @@ class Discord:
     def __init__(self, run):
         self._run, self._numbers, self._socket = run, itertools.count(1), None
         self._messages, self._posted, self._followups = defaultdict(list), [], {}
-        self.faults, self.resumed = [], 0
+        self.faults, self.resumed, self._began = [], 0, datetime.now(UTC)
         #: The channels whose history is refused.
         self.closed = set()
         self.port = free_port()
@@ -65,8 +65,8 @@ class Discord:
         return message
 
     def said(self, person, channel, text, **more):
-        """A message that is in the history, and is not delivered."""
-        self._messages[channel].append(self._message(person, channel, text) | more)
+        """A message that is in the history, and is not delivered. All are of one millisecond."""
+        self._messages[channel].append(self._message(person, channel, text, self._began) | more)
 
     def delete_thread(self):
         self._run(self._dispatch("THREAD_DELETE", _thread()))
@@ -122,8 +122,8 @@ class Discord:
         assert followup["flags"] & _EPHEMERAL
         return _shown(followup)
 
-    def _message(self, person, channel, text):
-        now = datetime.now(UTC)
+    def _message(self, person, channel, text, now=None):
+        now = now or datetime.now(UTC)
         return {
             "id": str(time_snowflake(now) + next(self._numbers)),
             "channel_id": IDS[channel],

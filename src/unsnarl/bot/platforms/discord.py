@@ -143,7 +143,7 @@ class Discord:
         except (discord.HTTPException, ClientError, OSError) as error:
             log.error("Failed   Cannot read a channel's history (%s).", type(error).__name__)
         else:
-            self._inbox.put(events.Backfilled([message for message in found if message]))
+            self._inbox.put(events.Backfilled([message for message in found[::-1] if message]))
 
     async def _on_message(self, message: discord.Message) -> None:
         if message.guild and (heard := _message(message)):

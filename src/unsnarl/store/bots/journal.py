@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from time import time_ns
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -31,14 +32,14 @@ def add(db: Connection, workspace: str, entries: Sequence[Entry], since: datetim
     hits = removal.barred_among(db, {bar for own in possible for bar in own})
     keys = [key(workspace, entry.message.id) for entry in entries]
     known = {k for (k,) in rows.among(db, _KEYS, bot_messages.c.key, keys)}
-    added, written = [], []
+    added, written, now = [], [], time_ns()
     for entry, own_key, own_bars in zip(entries, keys, possible, strict=True):
         time = rows.microseconds(entry.message.time) if entry.message.time else -1
         if own_key not in known and time >= oldest and hits.isdisjoint(own_bars):
             known.add(own_key)
             added.append(entry)
             row = {"key": own_key, "workspace": workspace, "channel": entry.channel, "time": time}
-            written.append(row | {"body": rows.encode(entry.message)})
+            written.append(row | {"arrival": now + len(added), "body": rows.encode(entry.message)})
     rows.put(db, bot_messages, written)
     return added
 
@@ -49,9 +50,10 @@ def find(db: Connection, own_key: int | None) -> Entry | None:
 
 
 def latest(db: Connection, workspace: str, count: int) -> list[Entry]:
-    """In time order."""
+    """In time order, and then in the order they were added."""
     own = select(*bot_messages.c["channel", "body"]).filter_by(workspace=workspace)
-    found = db.execute(own.order_by(bot_messages.c.time.desc(), bot_messages.c.key).limit(count))
+    order = bot_messages.c.time.desc(), bot_messages.c.arrival.desc(), bot_messages.c.key
+    found = db.execute(own.order_by(*order).limit(count))
     return [Entry(channel, rows.message_in(body)) for channel, body in found][::-1]
 
 

@@ -52,7 +52,8 @@ def find(db: Connection, code: str) -> Nudge | None:
 
 def of_workspace(db: Connection, workspace: str, since: datetime | None = None) -> list[Nudge]:
     """The oldest first."""
-    own = select(bot_nudges.c.body).filter_by(workspace=workspace).order_by(bot_nudges.c.time)
+    own = select(bot_nudges.c.body).filter_by(workspace=workspace)
+    own = own.order_by(*bot_nudges.c["time", "key"])
     return _load(db, own.where(bot_nudges.c.time >= rows.microseconds(since)) if since else own)
 
 

@@ -13,7 +13,7 @@ from unsnarl.errors import StoreError
 from unsnarl.store import fulltext, settings
 from unsnarl.store.schema import metadata
 
-LATEST = 2
+LATEST = 3
 VERSION_TABLE = "unsnarl_version"
 
 

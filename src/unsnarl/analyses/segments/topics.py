@@ -32,8 +32,8 @@ LONG = 16
 PATIENCE = 1024
 #: How many decided messages of a conversation the model is shown again.
 CONTEXT = 64
-#: In live use they are read again for every message. More made it slower and no better on dev.
-LIVE_CONTEXT = 20
+#: In live use they are read again for every message. More was slower, and worse on dev.
+LIVE_CONTEXT = 16
 #: The text of a conversation is forgotten after this many messages in others.
 HORIZON = 10_000
 

@@ -42,6 +42,10 @@ _FORMATS = {
 _HOLD_CONVERSATIONS = ("JSON Lines", "Markdown", "HTML")
 
 
+def is_json_lines(path: str | Path) -> bool:
+    return str(path) == STANDARD_OUTPUT or _FORMATS.get(_named(path).suffix.lower()) == "JSON Lines"
+
+
 def check(path: str | Path, per: Per = "message", limits: Limits = UNLIMITED) -> None:
     """Raise now what `write` would raise later, so that no work is wasted on a bad path."""
     if per not in ("message", "conversation"):

@@ -38,6 +38,13 @@ def test_text_in_gives_text_out(cli, encoding):
     )
 
 
+@pytest.mark.parametrize("verb", ["normalize", "segment"])
+@pytest.mark.parametrize("words", [["c u tmrw"], ["c", "u", "tmrw"]])
+def test_text_typed_in_place_of_a_file_gets_a_hint(cli, verb, words):
+    run = cli(verb, *words)
+    assert (run.status, "pipe it in" in run.err) == (1, True)
+
+
 def test_each_line_gives_one_record(cli):
     Path("in.txt").write_bytes(b"ok thx\r\n\r\nok thx")
     first, empty, again = records(cli("normalize", "in.txt", "-o", "-"))

@@ -106,6 +106,14 @@ def test_each_method_trains_on_an_export_and_routes(cli, files, history, method)
     assert json.loads(run.out)["scores"]["later openers"]["accuracy"] > 50
 
 
+def test_a_model_keeps_the_settings_of_the_one_it_builds_on(cli, files, tmp_path):
+    (tmp_path / "settings.yaml").write_text("opener_weight: 7")
+    cli("train", "routing", "history.jsonl", "--config", "settings.yaml", "-o", "first")
+    cli("train", "routing", "history.jsonl", "--model", "first", "-o", "second")
+    manifest = json.loads((tmp_path / "second/manifest.json").read_bytes())
+    assert manifest["config"]["opener_weight"] == 7
+
+
 def test_a_transformer_can_stand_in_for_the_encoder(cli, files, tiny_transformer):
     cli("train", "routing", "history.jsonl", "--encoder", tiny_transformer, "-o", "own")
     run = cli("route", "in.jsonl", "--history", "history.jsonl", "--model", "own")

@@ -80,6 +80,11 @@ def test_own_labels_from_the_command_line(cli, sample, tmp_path, name):
     assert "threads: model " in cli("threads", SAMPLE, "--model", "model").err
 
 
+def test_a_field_that_was_taken_for_the_labels_is_named(cli):
+    run = cli("train", "threads", SAMPLE, "-o", "model")
+    assert "Labels came from the field 'conversation'" in run.err
+
+
 def test_from_scratch_with_a_yaml_config(cli, ticket_desk, tmp_path):
     pytest.importorskip("torch", reason="needs the train extra")
     (tmp_path / "config.yaml").write_text("from_scratch: true\nepochs: 20\nbatch_size: 32\n")

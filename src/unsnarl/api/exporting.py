@@ -8,7 +8,7 @@ from unsnarl.api.reading import read
 from unsnarl.errors import OutputError, UsageError
 from unsnarl.formats.writers.atomic import atomic_text, check_file
 from unsnarl.loading import Plan
-from unsnarl.output import Per, write, write_records
+from unsnarl.output import Per, is_json_lines, write, write_records
 from unsnarl.text.sizes import Limits
 
 
@@ -48,10 +48,6 @@ def export_changes(
         with atomic_text(cursor_file) as text:
             text.write(f"{changes.cursor}\n")
     return str(changes.cursor)
-
-
-def is_json_lines(output: str) -> bool:
-    return output == "-" or Path(output).suffix.lower() in (".jsonl", ".ndjson")
 
 
 def check_apart(store: Store, output: str | Path) -> None:

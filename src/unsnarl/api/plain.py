@@ -1,5 +1,7 @@
 """Inputs that may be plain text, and not an export."""
 
+import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -9,13 +11,15 @@ from typing import Any
 
 from unsnarl import formats, registry
 from unsnarl.api.reading import Options, read_options
-from unsnarl.errors import UsageError
+from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import plain
 from unsnarl.formats.files import expanded
 from unsnarl.types import Receipt
 
 # To ignore one of these would give more than was asked for. The rest do no harm.
 _FOR_MESSAGES = ("channels", "since", "until", "columns", "pseudonymize", "key")
+# Neither a path with folders, a pattern nor standard input.
+_WORDS = re.compile(r"\w[^/\\*]*")
 
 
 def options_for_text(why: str, options: Options) -> formats.ReadOptions:
@@ -41,6 +45,9 @@ def text_lines(
 
 def rereadable(sources: Sequence[str], stack: ExitStack) -> list[str]:
     """The files that `sources` name, each of which can be opened twice."""
+    first, *others = sources
+    if not os.path.lexists(first) and (" " in first or others) and _WORDS.fullmatch(first):
+        raise InputError(f"There is no file {first!r}. To give the text itself, pipe it in.")
     return [_rereadable(str(path), stack) for source in sources for path in expanded(source)]
 
 

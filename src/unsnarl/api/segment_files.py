@@ -16,11 +16,10 @@ from unsnarl.errors import InputError, UsageError
 from unsnarl.formats import UnrecognizedError
 from unsnarl.formats.sentences import read_sentences, to_line
 from unsnarl.formats.writers import chapters
-from unsnarl.output import write, write_lines, write_records, write_text
+from unsnarl.output import is_json_lines, write, write_lines, write_records, write_text
 from unsnarl.types import Message, Receipt
 
-_JSON_LINES = (".jsonl", ".ndjson")
-_RECORDS = (*_JSON_LINES, ".csv", ".tsv")
+_RECORDS = (".jsonl", ".ndjson", ".csv", ".tsv")
 _CAPTIONS = {"vtt", "srt"}
 _CHAPTERS = {".txt": chapters.listing, ".md": chapters.transcript, ".vtt": chapters.track}
 
@@ -47,7 +46,7 @@ class Job:
     def label(self, source: str, options: Options) -> None:
         """Lines of sentences that are already split."""
         how = plain.options_for_text("--sentences takes each line as it is", options)
-        if self._target != "-" and Path(self._target).suffix.lower() not in _JSON_LINES:
+        if not is_json_lines(self._target):
             raise UsageError("--sentences writes JSON Lines. Name a .jsonl file, or give -o -.")
         documents = ([text for text, _ in rows] for _, rows in read_sentences(source, how.encoding))
         written, labelled = tee(documents)

@@ -107,8 +107,8 @@ def search(
     selection: Selection = Selection(),
 ) -> None:
     from unsnarl.api.archive import Store
-    from unsnarl.api.exporting import check_apart, is_json_lines
-    from unsnarl.output import write, write_records, write_text
+    from unsnarl.api.exporting import check_apart
+    from unsnarl.output import is_json_lines, write, write_records, write_text
 
     with Store(db, create=False) as store:
         check_apart(store, output or "-")
@@ -152,12 +152,12 @@ def export(
 ) -> None:
     from unsnarl.api import exporting
     from unsnarl.api.archive import Store
-    from unsnarl.output import check, write_records
+    from unsnarl.output import check, is_json_lines, write_records
     from unsnarl.text.sizes import Limits
 
     chosen, masks = selection.keywords(), privacy.keywords()
     is_delta = changed_since is not None or cursor_file is not None
-    is_whole = not (chosen or masks) and exporting.is_json_lines(output)
+    is_whole = not (chosen or masks) and is_json_lines(output)
     if is_delta and corrections:
         raise UsageError("--corrections writes them all. Leave out the cursor.")
     if (is_delta or corrections) and not is_whole:

@@ -54,17 +54,19 @@ def cluster(scratch: Path) -> None:
 
 
 def memory(scratch: Path) -> None:
-    def row(size: int, suffix: str) -> list[object]:
-        source = saved(_shuffled(size), scratch / "huge.jsonl")
+    def row(size: int, suffix: str, shape: str = "Mixed") -> list[object]:
+        chat = stretched(SHAPES[shape](), size) if shape in SHAPES else _shuffled(size)
+        source = saved(chat, scratch / "huge.jsonl")
         run = clock.unsnarl("analyze", source, "-o", scratch / f"out{suffix}", "--workers", 2)
         cost = 1e6 * (run.own + run.workers) / size
-        return [f"{size:,}", f"`{suffix}`", run.seconds / 60, cost, run.megabytes]
+        return [shape, f"{size:,}", f"`{suffix}`", run.seconds / 60, cost, run.megabytes]
 
     # Parquet stands for both at full size: it holds all that JSON Lines does, and more.
     sizes = [(HUGE // 20, ".jsonl"), (HUGE // 20, ".parquet"), (HUGE, ".parquet")]
+    extremes = [(SIZE, ".parquet", "2,000 channels"), (SIZE // 5, ".parquet", "Very long messages")]
     table(
-        ["Messages", "To", "Minutes", "Processor µs a message", "Peak MB"],
-        (row(*each) for each in sizes),
+        ["Input", "Messages", "To", "Minutes", "Processor µs a message", "Peak MB"],
+        (row(*each) for each in [*sizes, *extremes]),
     )
 
 

@@ -16,7 +16,6 @@ from pathlib import Path
 
 import unsnarl
 from benchmarks.harness import command, run_parts, table, yardstick
-from benchmarks.threads import busy_channel
 from training import DATA
 from training.segments.floors import FLOORS, shortfall
 from unsnarl.analyses.segments import metrics
@@ -91,13 +90,7 @@ def speed(scratch: Path) -> None:
     names = ["en_wiki_paragraphs", "dlg_dialseg711"]
     table(["Test set", "Sentences a second", "Yardstick", "Times the yardstick"], map(row, names))
 
-    messages = list(unsnarl.read(busy_channel(scratch, 30_000)))
-    seconds = []
-    for task in ("threads", "segments"):
-        pipeline, start = unsnarl.Plan([task]).pipeline(), time.process_time()
-        list(pipeline.run(messages))
-        seconds.append(time.process_time() - start)
-    print(f"\nIn analyze: {1e6 * (seconds[1] - seconds[0]) / len(messages):.0f} µs a message.")
+    print()
     for megabytes in (5, 50):
         (scratch / "wall.txt").write_text("words with no marks " * 50_000 * megabytes)
         taken = command("segment", scratch / "wall.txt", "--max-size", 2000, "-o", "-").seconds

@@ -8,6 +8,7 @@ from itertools import islice
 import pytest
 
 import unsnarl
+from unsnarl.store.annotations import from_fields
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 pytestmark = pytest.mark.usefixtures("small_partitions")
@@ -59,6 +60,8 @@ def test_a_killed_worker_loses_and_doubles_nothing(cluster, chat):
 
 
 def test_an_interrupted_job_goes_on_from_its_finished_partitions(cluster, chat, tmp_path):
+    # Reading another version's store makes a namesake of a type, which must not be taken for it.
+    from_fields({"Link": {"since_renamed": 2}})
     where = {"scheduler": cluster.scheduler_address, "checkpoints": f"file://{tmp_path}/kept"}
     before = tasks_run(cluster)
     expected = list(unsnarl.analyze(chat, ["segments", "stance"], **where))

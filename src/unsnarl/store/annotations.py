@@ -17,6 +17,10 @@ MOST_SCORES = 10
 Fields = dict[str, dict[str, Any]]
 
 
+class _StandIn(Annotation, frozen=True):
+    """Keeps the types made here from being found by name among the installed ones."""
+
+
 def to_fields(annotations: Iterable[Annotation]) -> Fields:
     fields: Fields = {type(each).__name__: to_plain(each) for each in annotations}
     for own in fields.values():
@@ -52,8 +56,7 @@ def _annotation(name: str, fields: dict[str, Any]) -> Annotation:
 
 @cache
 def _installed(name: str) -> type[Annotation] | None:
-    kinds = Annotation.__subclasses__()
-    return next((k for k in kinds if k.__name__ == name and k.__module__ != __name__), None)
+    return next((kind for kind in Annotation.__subclasses__() if kind.__name__ == name), None)
 
 
 @cache
@@ -61,7 +64,7 @@ def _stand_in(name: str, fields: tuple[str, ...]) -> type[Annotation]:
     # Results are pickled on their way to a report, and this type cannot be found by its name.
     methods = {"__reduce__": lambda own: (_annotation, (name, msgspec.structs.asdict(own)))}
     kind = msgspec.defstruct(
-        name, fields, bases=(Annotation,), module=__name__, namespace=methods, frozen=True
+        name, fields, bases=(_StandIn,), module=__name__, namespace=methods, frozen=True
     )
     assert issubclass(kind, Annotation)
     return kind

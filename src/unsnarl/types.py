@@ -52,6 +52,11 @@ class Annotation(msgspec.Struct, frozen=True):
     """What one analysis says about one message. Its fields are the keys added to the output."""
 
 
+def annotation_types() -> dict[str, type[Annotation]]:
+    """Those that are defined so far, by name. Of two namesakes, the earlier counts."""
+    return {kind.__name__: kind for kind in reversed(Annotation.__subclasses__())}
+
+
 class Link(Annotation, frozen=True):
     """Where a message stands in its conversation."""
 

@@ -22,7 +22,7 @@ from unsnarl.formats.writers.jsonl import to_json
 from unsnarl.runners.partitions import Partition
 from unsnarl.runners.pools import Findings
 from unsnarl.text.vector_cache import cache_folder
-from unsnarl.types import Annotation
+from unsnarl.types import annotation_types
 
 
 class Checkpoints:
@@ -40,7 +40,7 @@ class Checkpoints:
 
     def load(self, path: str) -> Findings | None:
         """None if the partition is still to do, or its file is damaged."""
-        kinds = {kind.__name__: kind for kind in Annotation.__subclasses__()}
+        kinds = annotation_types()
         with suppress(OSError, KeyError, ValueError), self._files.open(path) as file:
             table = pyarrow.parquet.ParquetFile(file, page_checksum_verification=True).read()
             columns = [

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from unsnarl.formats.writers.jsonl import to_plain
-from unsnarl.types import Annotation
+from unsnarl.types import Annotation, annotation_types
 
 #: A score for every channel would be most of a large workspace's store.
 MOST_SCORES = 10
@@ -56,7 +56,7 @@ def _annotation(name: str, fields: dict[str, Any]) -> Annotation:
 
 @cache
 def _installed(name: str) -> type[Annotation] | None:
-    return next((kind for kind in Annotation.__subclasses__() if kind.__name__ == name), None)
+    return annotation_types().get(name)
 
 
 @cache
